@@ -1,0 +1,19 @@
+import { InputError } from "./errors.js";
+
+/** Well above any real machine. Input past one of these is refused before it costs time or memory. */
+export const LIMITS = {
+  /** Bytes in one file, also after decompression. */
+  fileBytes: 128 * 1024 * 1024,
+  /** PCI functions and other parts in one machine. */
+  functions: 65_536,
+  /** Levels of the PCI tree, and of XML elements. */
+  nesting: 120,
+  /** Cells in one matrix: 4,096 devices. */
+  matrixCells: 4096 * 4096,
+} as const;
+
+export function enforceLimit(limit: keyof typeof LIMITS, amount: number, what: string): void {
+  if (amount > LIMITS[limit]) {
+    throw new InputError(`too large: more than the limit of ${LIMITS[limit].toLocaleString("en-US")} ${what}`);
+  }
+}

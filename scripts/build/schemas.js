@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { write } from "./write.js";
+
+const OUT = "host/snapshot/generated";
+/** What the program reads needs a validator; its own reports need only types. */
+const INPUTS = ["snapshot", "policy"];
+
+/** Conditions only narrow a value, and the type generator turns them into open-ended objects. */
+const withoutConditions = (key, value) => (key === "allOf" && value.every((item) => item.if) ? undefined : value);
+
+export async function buildSchemas() {
+  const { Ajv } = await import("ajv");
+  const { default: standalone } = await import("ajv/dist/standalone/index.js");
+  const { compile } = await import("json-schema-to-typescript");
+  for (const file of readdirSync("schemas")) {
+    const name = file.replace(".schema.json", "");
+    const text = readFileSync(`schemas/${file}`, "utf8");
+    const options = { cwd: "schemas", unreachableDefinitions: true, additionalProperties: false, format: false };
+    write(`${OUT}/${name}.ts`, await compile(JSON.parse(text, withoutConditions), name, options));
+    if (!INPUTS.includes(name)) continue;
+    const ajv = new Ajv({ code: { source: true, esm: true }, allowUnionTypes: true, keywords: ["tsType"] });
+    write(`${OUT}/${name}.validator.js`, standalone(ajv, ajv.compile(JSON.parse(text))));
+    write(
+      `${OUT}/${name}.validator.d.ts`,
+      'declare const validator: import("../validate.js").Validator;\nexport default validator;\n',
+    );
+  }
+  const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+  write(`${OUT}/version.ts`, `export const VERSION: string = ${JSON.stringify(version)};\n`);
+}
