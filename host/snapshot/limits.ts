@@ -8,6 +8,10 @@ export const LIMITS = {
   functions: 65_536,
   /** Levels of the PCI tree, and of XML elements. */
   nesting: 120,
+  /** Elements in one XML file. */
+  xmlElements: 500_000,
+  /** Files, folders and links in one archive. */
+  archiveEntries: 500_000,
   /** Cells in one matrix: 4,096 devices. */
   matrixCells: 4096 * 4096,
 } as const;

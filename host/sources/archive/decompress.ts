@@ -1,0 +1,70 @@
+import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import libraries from "../libraries.cjs";
+
+const CHUNK_BYTES = 1 << 16;
+
+/** Gathers output a chunk at a time, so that a small file that expands without end is stopped at the limit. */
+function boundedOutput(): { add(chunk: Uint8Array): void; join(): Uint8Array } {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  return {
+    add(chunk): void {
+      size += chunk.length;
+      enforceLimit("fileBytes", size, "bytes after decompression");
+      chunks.push(chunk);
+    },
+    join(): Uint8Array {
+      const whole = new Uint8Array(size);
+      let at = 0;
+      for (const chunk of chunks) {
+        whole.set(chunk, at);
+        at += chunk.length;
+      }
+      return whole;
+    },
+  };
+}
+
+function gunzip(bytes: Uint8Array): Uint8Array {
+  const output = boundedOutput();
+  const inflater = new (libraries.gzip().Inflate)({ chunkSize: CHUNK_BYTES });
+  inflater.onData = output.add;
+  inflater.push(bytes, true);
+  if (inflater.err || !inflater.ended) {
+    throw new InputError(`the gzip data is cut off or damaged (${inflater.msg || "it ends early"})`);
+  }
+  return output.join();
+}
+
+function bunzip(bytes: Uint8Array): Uint8Array {
+  const output = boundedOutput();
+  const chunk = new Uint8Array(CHUNK_BYTES);
+  let read = 0;
+  let filled = 0;
+  const readByte = (): number => {
+    if (read === bytes.length) throw new Error("it ends early");
+    return bytes[read++];
+  };
+  const writeByte = (byte: number): void => {
+    chunk[filled++] = byte;
+    if (filled < CHUNK_BYTES) return;
+    output.add(chunk.slice());
+    filled = 0;
+  };
+  try {
+    libraries.bzip2().decode({ readByte, eof: () => read === bytes.length }, { writeByte }, true);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`the bzip2 data is cut off or damaged (${(error as Error).message})`);
+  }
+  output.add(chunk.subarray(0, filled));
+  return output.join();
+}
+
+/** The content of a gzip or bzip2 file; anything else as it is. */
+export function decompress(bytes: Uint8Array): Uint8Array {
+  const magic = String.fromCharCode(...bytes.subarray(0, 4));
+  if (magic.startsWith("\x1f\x8b")) return gunzip(bytes);
+  return /^BZh[1-9]/.test(magic) ? bunzip(bytes) : bytes;
+}

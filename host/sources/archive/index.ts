@@ -1,0 +1,110 @@
+import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import type { FileTree } from "../sysfs/file-tree.js";
+import { excerpt } from "../text/paste.js";
+import { readTar } from "./tar.js";
+
+export { decompress } from "./decompress.js";
+export { isTar } from "./tar.js";
+
+interface Entry {
+  parent?: Entry;
+  children?: Map<string, Entry>;
+  data?: Uint8Array;
+  target?: string;
+}
+
+/** As many links as Linux follows in one path. */
+const MAX_LINKS = 40;
+/** A sysfs path has a folder for each level of the PCI tree, and a few more. */
+const EXTRA_LEVELS = 16;
+
+function segments(path: string): string[] {
+  return path.split("/").filter((name) => name !== "" && name !== ".");
+}
+
+function unpack(tar: Uint8Array): Entry {
+  const top: Entry = { children: new Map() };
+  let count = 0;
+  const create = (path: string): Entry => {
+    const names = segments(path);
+    if (names.includes("..")) throw new InputError(`the archive has a path that climbs out of it: ${excerpt(path)}`);
+    enforceLimit("nesting", names.length - EXTRA_LEVELS, "levels of folders");
+    let at = top;
+    for (const name of names) {
+      at.children ??= new Map();
+      if (!at.children.has(name)) {
+        enforceLimit("archiveEntries", ++count, "files in an archive");
+        at.children.set(name, { parent: at });
+      }
+      at = at.children.get(name) as Entry;
+    }
+    return at;
+  };
+  for (const { path, type, target, data } of readTar(tar)) {
+    const entry = create(path);
+    if (type === "folder") entry.children ??= new Map();
+    else if (type === "file") entry.data = data;
+    else if (type === "symlink") entry.target = target;
+    else ({ data: entry.data, target: entry.target } = create(target));
+  }
+  return top;
+}
+
+/** The one folder that holds `sys`, however deep the archive's maker put it. */
+function findRoot(top: Entry): Entry {
+  for (let level = [top]; level.length > 0; level = level.flatMap((entry) => [...(entry.children?.values() ?? [])])) {
+    const roots = level.filter((entry) => {
+      const sys = entry.children?.get("sys")?.children;
+      return sys?.has("devices") || sys?.has("bus");
+    });
+    if (roots.length > 1) throw new InputError(`the archive holds ${roots.length} machines; give one at a time`);
+    if (roots.length === 1) return roots[0];
+  }
+  throw new InputError("the archive has no sys/devices folder, as hwloc-gather-topology and ghw-snapshot write it");
+}
+
+function failure(code: string, path: string): Error {
+  return Object.assign(new Error(`${code}: ${path}`), { code });
+}
+
+/** Links resolve inside `root`, as they would after a chroot. */
+function resolve(root: Entry, path: string, followLast: boolean): Entry | undefined {
+  const pending = segments(path).reverse();
+  let at = root;
+  let links = 0;
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    const next = name !== ".." ? at.children?.get(name) : at === root ? root : at.parent;
+    if (!next) return undefined;
+    if (next.target === undefined || (pending.length === 0 && !followLast)) at = next;
+    else {
+      if (++links > MAX_LINKS) throw failure("ELOOP", path);
+      if (next.target.length > 4096) throw failure("ENAMETOOLONG", path);
+      if (next.target.startsWith("/")) at = root;
+      pending.push(...segments(next.target).reverse());
+    }
+  }
+  return at;
+}
+
+/** A tar archive of sysfs as a file system in memory. */
+export function archiveTree(tar: Uint8Array): FileTree {
+  const root = findRoot(unpack(tar));
+  const decoder = new TextDecoder();
+  const content = (path: string): Uint8Array | undefined => resolve(root, path, true)?.data;
+  return {
+    list(path): string[] | undefined {
+      const children = resolve(root, path, true)?.children;
+      return children && [...children.keys()].sort();
+    },
+    readText(path): string | undefined {
+      const data = content(path);
+      return data && decoder.decode(data);
+    },
+    readLink: (path) => resolve(root, path, false)?.target,
+    withFile(path, use) {
+      const data = content(path);
+      return data && use((offset, length) => data.subarray(offset, offset + length));
+    },
+  };
+}

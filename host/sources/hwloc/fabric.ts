@@ -1,0 +1,60 @@
+// NVLink and XGMI, from hwloc's bandwidth matrices.
+import type { FabricLink, Facts, Part } from "../../core/facts.js";
+import { numberAttribute, type XmlElement } from "../text/xml.js";
+import type { Devices } from "./devices.js";
+import { type HwlocObject, readDistances } from "./objects.js";
+
+const NVIDIA = 0x10de;
+const DISPLAY_CLASS = 0x03;
+/** MB/s of one link, and how many links a GPU has at most. */
+const NVLINK_GENERATIONS = [
+  { models: /\bG?P100\b/, megabytes: 20_000, links: 4 },
+  { models: /\bG?V100/, megabytes: 25_000, links: 6 },
+  { models: /\b(A100|A800|A30)\b/, megabytes: 25_000, links: 12 },
+  { models: /\bG?H(100|200|800|20)\b/, megabytes: 25_000, links: 18 },
+  { models: /\bG?B[123]00\b/, megabytes: 50_000, links: 18 },
+];
+
+/** hwloc gives only bandwidth. It is a count of links if it divides evenly into as many as this model has. */
+function countLinks(gpu: Part, links: FabricLink[]): void {
+  const generation = NVLINK_GENERATIONS.find(({ models }) => models.test(gpu.model ?? ""));
+  if (!generation) return;
+  const counts = links.map(({ megabytes = 0 }) => megabytes / generation.megabytes);
+  if (!counts.every(Number.isInteger) || counts.reduce((sum, count) => sum + count, 0) > generation.links) return;
+  for (const [index, link] of links.entries()) link.count = counts[index];
+}
+
+export function readFabric(
+  topology: XmlElement,
+  objects: HwlocObject[],
+  { partOf, parts }: Devices,
+): Pick<Facts, "links" | "listsFabric"> {
+  const byIndex = new Map(objects.map((object) => [numberAttribute(object.element, "gp_index"), object]));
+  const links: FabricLink[] = [];
+  const covered = new Set<Part>();
+  for (const [kind, name] of [
+    ["nvlink", "NVLinkBandwidth"],
+    ["xgmi", "XGMIBandwidth"],
+  ] as const) {
+    const { indexes = [], rows = [] } = readDistances(topology, name) ?? {};
+    const ends = indexes.map((index) => byIndex.get(index));
+    for (const [row, object] of ends.entries()) {
+      const gpu = object?.type === "OSDev" && partOf.get(object);
+      if (!gpu) continue;
+      const own = ends.flatMap((end, column): FabricLink[] => {
+        const megabytes = rows[row][column];
+        const to = end && partOf.get(end);
+        if (!end || to === gpu || megabytes === 0) return [];
+        if (!to) return end.type === "OSDev" ? [] : [{ kind, from: gpu.id, far: "cpu", megabytes }];
+        // A GPU that NVML could not open appears as a bare PCI device, as a switch does.
+        const isGpu = end.type === "OSDev" || (to.classCode ?? 0) >> 16 === DISPLAY_CLASS;
+        return [{ kind, from: gpu.id, far: isGpu ? "device" : "switch", to: to.id, megabytes }];
+      });
+      if (kind === "nvlink") countLinks(gpu, own);
+      links.push(...own);
+      covered.add(gpu);
+    }
+  }
+  const isNvidiaGpu = (part: Part): boolean => part.vendor === NVIDIA && (part.classCode ?? 0) >> 16 === DISPLAY_CLASS;
+  return { links, listsFabric: covered.size > 0 && parts.filter(isNvidiaGpu).every((gpu) => covered.has(gpu)) };
+}

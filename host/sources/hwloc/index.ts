@@ -1,0 +1,42 @@
+import type { Facts } from "../../core/facts.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "../text/module.js";
+import { lineError } from "../text/paste.js";
+import { hasElement, numberAttribute, parseXml } from "../text/xml.js";
+import { readDevices } from "./devices.js";
+import { readFabric } from "./fabric.js";
+import { listObjects } from "./objects.js";
+import { readAttributes, readSystem } from "./system.js";
+
+const NEWEST_VERSION = 3;
+
+/** Reads what `lstopo --of xml` or libhwloc exports. */
+export function readHwlocXml(text: string): Facts {
+  const topology = parseXml(text, "topology");
+  const version = Math.floor(numberAttribute(topology, "version") ?? 1);
+  if (version > NEWEST_VERSION) {
+    throw lineError(topology.line, `hwloc XML version ${version} is newer than this release reads (${NEWEST_VERSION})`);
+  }
+  const objects = listObjects(topology);
+  if (objects.length === 0) throw lineError(topology.line, "<topology> holds no hwloc <object>");
+
+  const devices = readDevices(objects, version);
+  const hasDevices = devices.parts.length > 0;
+  return {
+    parts: devices.parts,
+    lists: hasDevices ? "devices" : "some",
+    slots: devices.slots,
+    ...readFabric(topology, objects, devices),
+    system: readSystem(topology, objects),
+    attributes: readAttributes(topology, objects),
+    notices: hasDevices ? [] : ["hwloc lists no PCI devices: it saw none, or was told to leave them out (--no-io)"],
+  };
+}
+
+export const hwlocXml: SourceModule = textModule({
+  kind: "hwloc-xml",
+  title: "hwloc XML",
+  rank: "imported",
+  recognise: (text) => hasElement(text, "topology") || hasElement(text, "!DOCTYPE topology"),
+  read: readHwlocXml,
+});

@@ -1,0 +1,55 @@
+import stripAnsi from "strip-ansi";
+import { InputError } from "../../snapshot/errors.js";
+
+/** Colour codes whose escape character was spelled out, or lost on the way through a clipboard. */
+const SPELLED_COLOUR = /(?:\^\[|\\e|\\033|\\x1b|[\u241b\ufffd\u2190])?\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]])/g;
+const INVISIBLE = /[\ufeff\u200b\u2060]/g;
+const ODD_SPACE = /[\u00a0\u2002-\u200a\u202f\u3000]/g;
+const FENCE = /^[ \t]*(?:```|~~~)(?:[`~]*[\w+-]{0,12}[ \t]*$)?|```[ \t]*$/gm;
+const MAIL_QUOTE = /^ {0,3}(?:>{1,8} ?){1,8}/gm;
+const QUOTED = /^(\s*)("""|["'`\u201c\u2018])([\s\S]*)(?:\2|[\u201d\u2019])(\s*)$/;
+
+function unquote(text: string): string {
+  const match = QUOTED.exec(text);
+  // CSV begins and ends with a quote mark too, but closes it on the first line.
+  const isWhole = match && !match[3].split("\n", 1)[0].includes(match[2]);
+  return isWhole ? match[1] + match[3] + match[4] : text;
+}
+
+/** Undoes what terminals, chat and mail add to a tool's output. Lines keep their numbers. */
+export function cleanPaste(text: string): string {
+  const plain = stripAnsi(text)
+    .replace(/\r{1,2}\n|\r/g, "\n")
+    .replace(SPELLED_COLOUR, "")
+    .replace(INVISIBLE, "")
+    .replace(ODD_SPACE, " ");
+  return unquote(plain.replace(MAIL_QUOTE, "").replace(FENCE, ""));
+}
+
+/** `line` counts from 1. */
+export function lineError(line: number, cause: string): InputError {
+  return new InputError(`line ${line}: ${cause}`);
+}
+
+/** A piece of input, short and printable enough for a message. */
+export function excerpt(text: string): string {
+  const shown = text.trim().replace(/[\p{Cc}\p{Cf}]+/gu, " ");
+  return `"${shown.length > 48 ? `${shown.slice(0, 48)}…` : shown}"`;
+}
+
+/** The line breaks that come before `offset`. */
+export function linesBefore(text: string, offset: number): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The JSON object in a paste, without the prompt lines around it. */
+export function jsonWithin(text: string): string {
+  const start = Math.max(text.search(/^[ \t]*\{/m), 0);
+  const rest = text.slice(text.lastIndexOf("}") + 1);
+  return text.slice(
+    start,
+    /["{[]/.test(rest) && !/[$#>%]\s*$/.test(rest) ? undefined : text.length - rest.length || undefined,
+  );
+}

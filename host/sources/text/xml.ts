@@ -1,0 +1,74 @@
+import { enforceLimit } from "../../snapshot/limits.js";
+import libraries from "../libraries.cjs";
+import { excerpt, lineError, linesBefore } from "./paste.js";
+
+export interface XmlElement {
+  name: string;
+  attributes: Record<string, string | undefined>;
+  children: XmlElement[];
+  text: string;
+  line: number;
+}
+
+/** Whether an element of this name begins a line, or follows a declaration or comment that does. */
+export function hasElement(text: string, name: string): boolean {
+  return new RegExp(`^[ \\t]*(?:<[?!][^<>]{0,400}>[ \\t]*){0,3}<${name}(?:[\\s>]|$)`, "m").test(text);
+}
+
+/** The document in a paste, without the prompt lines around it. Entities that it declares are refused. */
+export function parseXml(text: string, rootName: string): XmlElement {
+  // Pasting can leave the declaration below a blank line or a comment, where XML forbids it.
+  const start = Math.max(text.search(/^[ \t]*</m), 0);
+  const body = text.slice(start).replace(/<\?xml\s[^<>]{0,200}>/, (found) => found.replace(/[^\n]/g, ""));
+  const skipped = linesBefore(text, start);
+  const parser = new (libraries.xml().SaxesParser)();
+  const document: XmlElement = { name: "", attributes: {}, children: [], text: "", line: 0 };
+  const open = [document];
+  let count = 0;
+  let finishing = false;
+
+  parser.on("opentag", ({ name, attributes }) => {
+    const line = parser.line + skipped;
+    if (open.length === 1 && document.children.length > 0) {
+      throw lineError(line, "a second XML document begins; save each in a file of its own");
+    }
+    enforceLimit("nesting", open.length, "levels of XML elements");
+    enforceLimit("xmlElements", ++count, "XML elements");
+    const element: XmlElement = { name, attributes, children: [], text: "", line };
+    open[open.length - 1].children.push(element);
+    open.push(element);
+  });
+  parser.on("closetag", () => open.pop());
+  parser.on("text", (piece) => {
+    open[open.length - 1].text += piece;
+  });
+  parser.on("error", ({ message }) => {
+    const afterRoot = open.length === 1 && document.children.length > 0;
+    // NCCL's own parser allows "--" in a comment, so files that people edit have it.
+    if ((afterRoot && message.includes("outside of root")) || message.includes("malformed comment")) return;
+    const inside = open[open.length - 1];
+    const cause = finishing
+      ? `the XML is cut off${inside.name && ` inside the <${inside.name}> of line ${inside.line}`}`
+      : `damaged XML: ${message.replace(/^\d+:\d+: |\.$/g, "")}`;
+    throw lineError(parser.line + skipped, cause);
+  });
+  parser.write(body.trimEnd());
+  finishing = true;
+  parser.close();
+
+  const [root] = document.children;
+  if (root.name !== rootName) throw lineError(root.line, `expected <${rootName}>, found ${excerpt(root.name)}`);
+  return root;
+}
+
+export function childrenNamed(element: XmlElement, name: string): XmlElement[] {
+  return element.children.filter((child) => child.name === name);
+}
+
+/** A decimal or `0x` attribute; unknown when it is absent or empty. */
+export function numberAttribute(element: XmlElement, name: string): number | undefined {
+  const text = element.attributes[name]?.trim();
+  if (!text) return undefined;
+  if (!Number.isFinite(Number(text))) throw lineError(element.line, `${name} is ${excerpt(text)}, not a number`);
+  return Number(text);
+}
