@@ -28,6 +28,8 @@ export interface LinkFacts {
 export interface Serials {
   uuid?: string;
   board?: string;
+  /** The id of one chip on a board, in hexadecimal. */
+  chip?: string;
   pcie?: string;
   mac?: string;
   guid?: string;

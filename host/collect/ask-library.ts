@@ -1,0 +1,35 @@
+import type { LibraryHandle } from "koffi";
+import type { LibraryCollector } from "./collector.js";
+import { type Koffi, loadKoffi } from "./koffi.js";
+import { Library } from "./library.js";
+import type { Outcome, Send } from "./protocol.js";
+
+const firstLine = (error: unknown): string => (error as Error).message.split("\n", 1)[0];
+
+/** In a child: finds the collector's library, or loads `override`, and asks it. */
+export function askLibrary(collector: LibraryCollector, override: string | undefined, send: Send): Outcome {
+  let koffi: Koffi;
+  try {
+    koffi = loadKoffi();
+  } catch (error) {
+    return {
+      status: "absent",
+      reason: `the optional package koffi, which calls libraries, did not load: ${firstLine(error)}`,
+    };
+  }
+  const candidates = override ? [override] : collector.candidates();
+  const causes = new Set<string>();
+  for (const candidate of candidates) {
+    send({ origin: candidate });
+    let native: LibraryHandle;
+    try {
+      native = koffi.load(candidate);
+    } catch (error) {
+      causes.add(firstLine(error).replace("Failed to load shared library: ", ""));
+      continue;
+    }
+    return collector.ask(new Library(koffi, native, send)) ?? { status: "ok" };
+  }
+  send({ origin: candidates[0] });
+  return { status: override ? "failed" : "absent", reason: `${candidates[0]} did not load: ${[...causes].join("; ")}` };
+}

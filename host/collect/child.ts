@@ -1,0 +1,23 @@
+// The program that collects one source. The parent ends it as soon as it is done.
+import { writeFileSync } from "node:fs";
+import { askLibrary } from "./ask-library.js";
+import type { LibraryCollector } from "./collector.js";
+import { LIBRARY_COLLECTORS } from "./libraries/index.js";
+import { ANSWER_DESCRIPTOR, type Message, type Outcome, type Request } from "./protocol.js";
+import { askSysfs } from "./sysfs.js";
+
+/** Synchronous, so that an answer has left before the next call can hang. */
+function send(message: Message): void {
+  writeFileSync(ANSWER_DESCRIPTOR, `${JSON.stringify(message)}\n`);
+}
+
+function answer({ kind, library }: Request): Outcome {
+  if (kind === "sysfs") return askSysfs(send);
+  return askLibrary(LIBRARY_COLLECTORS.find((one) => one.kind === kind) as LibraryCollector, library, send);
+}
+
+try {
+  send({ done: answer(JSON.parse(process.argv.at(-1) as string)) });
+} catch (error) {
+  send({ done: { status: "failed", reason: (error as Error).message } });
+}

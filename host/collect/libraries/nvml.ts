@@ -1,0 +1,151 @@
+import { NVML_ERRORS, whyNot } from "../../sources/library/errors.js";
+import { DRIVER_GPUS, FABRIC_VERSIONS, FIELD, IMEX_CHANNELS, PLATFORM_VERSION } from "../../sources/nvml/constants.js";
+import { type LibraryCollector, numberFrom, orderedPairs, stoppedBy, upTo } from "../collector.js";
+import type { Library } from "../library.js";
+import {
+  buffer,
+  handle,
+  outBytes,
+  outInt,
+  outNumbers,
+  outText,
+  outTextAndLength,
+  outUint,
+  type Parameter,
+  startingWith,
+  unrecorded,
+} from "../parameters.js";
+import type { Outcome } from "../protocol.js";
+import { nvidiaCandidates } from "./locations.js";
+
+const DRIVER_NOT_LOADED = 9;
+/** Windows' forwarding library gives this when no driver is installed. */
+const LIBRARY_NOT_FOUND = 12;
+const TEXT_BYTES = 96;
+const PCI_INFO_BYTES = 68;
+/** Link numbers may have gaps, so at least this many are tried whatever the count. */
+const USUAL_LINKS = 18;
+const P2P_CAPABILITIES = [0, 1, 2, 3, 4];
+const AFFINITY_BITS = { cpus: 4096, nodes: 1024 };
+
+const TEXTS = ["Name", "UUID", "Serial", "BoardPartNumber", "VbiosVersion", "InforomImageVersion"];
+const NUMBERS = [
+  "MinorNumber",
+  "CurrPcieLinkGeneration",
+  "CurrPcieLinkWidth",
+  "MaxPcieLinkGeneration",
+  "MaxPcieLinkWidth",
+  "GpuMaxPcieLinkGeneration",
+  "PcieReplayCounter",
+  "ModuleId",
+  "NumaNodeId",
+];
+
+/** Keeps the field's type, return code and value; the bytes before those are the question and the time. */
+function askField(nvml: Library, gpu: Parameter, field: number, link = 0): number | undefined {
+  const entry = startingWith(buffer(40), field, link);
+  const outputs = (): string[] => [entry.value.toString("hex", 24, 40)];
+  const { code } = nvml.call("nvmlDeviceGetFieldValues", gpu, unrecorded("int", 1), {
+    ...entry,
+    args: [field, link],
+    outputs,
+  });
+  return code === 0 && entry.value.readUInt32LE(28) === 0 ? entry.value.readUInt32LE(32) : undefined;
+}
+
+/** A struct whose first word is its version, and whose size is in that word. */
+function versioned(version: number): Parameter {
+  return { ...startingWith(outBytes(version & 0xffffff), version), args: [version] };
+}
+
+function askIdentity(nvml: Library, gpu: Parameter): void {
+  nvml.call("nvmlDeviceGetPciInfo_v3", gpu, outBytes(PCI_INFO_BYTES));
+  for (const name of TEXTS) nvml.call(`nvmlDeviceGet${name}`, gpu, ...outTextAndLength(TEXT_BYTES));
+  for (const name of NUMBERS) nvml.call(`nvmlDeviceGet${name}`, gpu, outUint());
+  nvml.call("nvmlDeviceGetGspFirmwareVersion", gpu, outText(TEXT_BYTES));
+  nvml.call("nvmlDeviceGetMemoryInfo", gpu, outNumbers("uint64", 3));
+  nvml.call("nvmlDeviceGetMigMode", gpu, outUint(), outUint());
+  nvml.call("nvmlDeviceGetPlatformInfo", gpu, versioned(PLATFORM_VERSION));
+}
+
+/** The sets are arrays of `unsigned long`, which is 4 bytes on Windows. As little-endian bytes both read alike. */
+function askAffinity(nvml: Library, gpu: Parameter): void {
+  const set = (bits: number): Parameter[] => [
+    unrecorded("uint", bits / 8 / nvml.koffi.sizeof("ulong")),
+    outBytes(bits / 8),
+  ];
+  nvml.call("nvmlDeviceGetCpuAffinity", gpu, ...set(AFFINITY_BITS.cpus));
+  nvml.call("nvmlDeviceGetMemoryAffinity", gpu, ...set(AFFINITY_BITS.nodes), 0);
+}
+
+function askLinks(nvml: Library, gpu: Parameter): void {
+  const count = askField(nvml, gpu, FIELD.linkCount);
+  askField(nvml, gpu, FIELD.commonSpeed);
+  askField(nvml, gpu, FIELD.switchLinks);
+  for (const link of upTo(count === 0 ? 0 : Math.max(count ?? 0, USUAL_LINKS))) {
+    const enabled = numberFrom(nvml.call("nvmlDeviceGetNvLinkState", gpu, link, outInt()));
+    const state = askField(nvml, gpu, FIELD.linkState, link);
+    if (!enabled && !state) continue;
+    askField(nvml, gpu, FIELD.linkSpeed, link);
+    nvml.call("nvmlDeviceGetNvLinkVersion", gpu, link, outUint());
+    nvml.call("nvmlDeviceGetNvLinkRemoteDeviceType", gpu, link, outInt());
+    nvml.call("nvmlDeviceGetNvLinkRemotePciInfo_v2", gpu, link, outBytes(PCI_INFO_BYTES));
+  }
+  for (const link of upTo(askField(nvml, gpu, FIELD.c2cCount))) {
+    askField(nvml, gpu, FIELD.c2cState, link);
+    askField(nvml, gpu, FIELD.c2cSpeed, link);
+  }
+}
+
+function askFabric(nvml: Library, gpu: Parameter): void {
+  nvml.call("nvmlDeviceGetGpuFabricInfo_v4", gpu, outBytes(548));
+  if (FABRIC_VERSIONS.some((version) => nvml.call("nvmlDeviceGetGpuFabricInfoV", gpu, versioned(version)).code === 0))
+    return;
+  nvml.call("nvmlDeviceGetGpuFabricInfo", gpu, outBytes(28));
+}
+
+function ask(nvml: Library): Outcome | undefined {
+  const started = nvml.call("nvmlInit_v2");
+  if (started.code !== 0) return stoppedBy(started, NVML_ERRORS, [DRIVER_NOT_LOADED, LIBRARY_NOT_FOUND]);
+  nvml.call("nvmlSystemGetDriverVersion", ...outTextAndLength(TEXT_BYTES));
+  nvml.call("nvmlSystemGetNVMLVersion", ...outTextAndLength(TEXT_BYTES));
+  if (process.platform === "linux") for (const folder of [IMEX_CHANNELS, DRIVER_GPUS]) nvml.listFolder(folder);
+  const count = nvml.call("nvmlDeviceGetCount_v2", outUint());
+  if (count.code !== 0) return stoppedBy(count, NVML_ERRORS);
+
+  const gpus: Parameter[] = [];
+  const unreached: string[] = [];
+  for (const index of upTo(numberFrom(count))) {
+    const found = buffer(8);
+    const call = nvml.call("nvmlDeviceGetHandleByIndex_v2", index, found);
+    if (call.code !== 0) {
+      unreached.push(`GPU ${index}: ${whyNot(call, NVML_ERRORS)}`);
+      continue;
+    }
+    const gpu = handle(nvml.pointerIn(found), index);
+    // Every GPU is named before any is asked about its links, where a sick driver is likelier to hang.
+    askIdentity(nvml, gpu);
+    gpus.push(gpu);
+  }
+  for (const gpu of gpus) {
+    askAffinity(nvml, gpu);
+    askLinks(nvml, gpu);
+    askFabric(nvml, gpu);
+  }
+  for (const [from, to] of orderedPairs(gpus)) {
+    nvml.call("nvmlDeviceGetTopologyCommonAncestor", from, to, outInt());
+    for (const capability of P2P_CAPABILITIES) nvml.call("nvmlDeviceGetP2PStatus", from, to, capability, outInt());
+  }
+  nvml.call("nvmlShutdown");
+  return unreached.length > 0 ? { status: "partial", reason: unreached.join("; ") } : undefined;
+}
+
+export const nvmlCollector: LibraryCollector = {
+  kind: "nvml",
+  platforms: ["linux", "win32"],
+  candidates: () =>
+    process.platform === "win32"
+      ? ["nvml.dll", `${process.env.ProgramFiles ?? "C:\\Program Files"}\\NVIDIA Corporation\\NVSMI\\nvml.dll`]
+      : nvidiaCandidates("libnvidia-ml.so.1"),
+  ask,
+};

@@ -1,0 +1,27 @@
+// What the collector and its children say to each other.
+import type { Call, SourceStatus, SysfsData } from "../snapshot/snapshot.js";
+
+/** Answers go as JSON lines on a descriptor of their own, since vendors' libraries print on the usual two. */
+export const ANSWER_DESCRIPTOR = 3;
+
+export interface Request {
+  kind: string;
+  /** The library to load in place of the usual ones. */
+  library?: string;
+}
+
+export interface Outcome {
+  status: SourceStatus;
+  reason?: string;
+}
+
+export type Message =
+  /** The library that is being loaded; the last one named is the one in use. */
+  | { origin: string }
+  /** Sent before each call, so that the one that hangs or crashes is known. */
+  | { asking: Call }
+  | { answer: Call }
+  | { piece: Partial<SysfsData> }
+  | { done: Outcome };
+
+export type Send = (message: Message) => void;

@@ -1,0 +1,19 @@
+import { walkSysfs } from "../sources/sysfs/walk.js";
+import { diskTree } from "./disk-tree.js";
+import { namesFrom, readPciIds } from "./pci-names.js";
+import type { Outcome, Send } from "./protocol.js";
+
+const digits = (id: string): string => id.trim().replace(/^0x/, "");
+
+/** In a child: walks this machine's sysfs. */
+export function askSysfs(send: Send): Outcome {
+  const ids = new Set<string>();
+  walkSysfs(diskTree("/"), (piece) => {
+    send({ piece });
+    for (const { files } of piece.functions ?? []) {
+      if (files.vendor && files.device) ids.add(`${digits(files.vendor)}:${digits(files.device)}`);
+    }
+  });
+  if (ids.size > 0) send({ piece: { names: namesFrom(readPciIds(), ids) } });
+  return { status: "ok" };
+}

@@ -1,0 +1,58 @@
+// Words for the bit fields that the core decodes.
+import type { NpuFacts } from "./facts.js";
+import { core } from "./wasm.js";
+
+const FABRIC_STATES = ["not supported", "not started", "in progress", "completed"];
+const SUMMARIES = [undefined, "healthy", "unhealthy", "limited capacity"];
+/** In the order of the core's health fields. */
+const HEALTH_FAULTS = [
+  "bandwidth degraded",
+  "route recovering",
+  "route unhealthy",
+  "recovering from an access timeout",
+  "wrong configuration",
+  "no partition assigned",
+];
+const CONFIGURATION_FIELD = 4;
+const CONFIGURATION_FAULTS: Record<number, string> = {
+  2: "system GUID",
+  3: "chassis serial number",
+  4: "no partition",
+  5: "too few NVLinks",
+  6: "GPU firmware",
+  7: "location",
+  8: "GPU state",
+};
+
+export function isFabricRegistered(state: number, status: number): boolean {
+  return Boolean(core().isFabricRegistered(state, status));
+}
+
+export function describeFabricState(state: number, status: number): string {
+  const word = FABRIC_STATES[state] ?? `unknown state ${state}`;
+  return word === "completed" && !isFabricRegistered(state, status) ? `failed with NVML error ${status}` : word;
+}
+
+/** Undefined when the driver reports neither a mask nor a summary. */
+export function describeFabricHealth(mask: number, summary: number): string | undefined {
+  if (mask === 0 && summary === 0) return undefined;
+  const faulty = core().healthFaults(mask);
+  const faults = HEALTH_FAULTS.flatMap((fault, field) => {
+    if (!(faulty & (1 << field))) return [];
+    const code = core().healthField(mask, field);
+    return field === CONFIGURATION_FIELD ? `${fault} (${CONFIGURATION_FAULTS[code] ?? `code ${code}`})` : fault;
+  });
+  if (summary >= SUMMARIES.length) faults.push(`unknown summary ${summary}`);
+  if (!core().isFabricUnhealthy(mask, summary)) return faults[0] ?? "healthy";
+  const verdict = SUMMARIES[summary] === "limited capacity" ? "limited capacity" : "unhealthy";
+  return faults.length > 0 ? `${verdict}: ${faults.join(", ")}` : verdict;
+}
+
+/** Undefined when the ids are unknown. */
+export function describePodPosition({ pod, server, sdid }: NpuFacts): string | undefined {
+  if (pod === undefined || server === undefined) return undefined;
+  const { isInPod, sdidChip, sdidDie, sdidDevice } = core();
+  if (!isInPod(server, pod)) return "in no SuperPoD";
+  const device = sdid === undefined ? "" : `, chip ${sdidChip(sdid)}, die ${sdidDie(sdid)}, device ${sdidDevice(sdid)}`;
+  return `pod ${pod}, server ${server}${device}`;
+}

@@ -1,0 +1,113 @@
+import { formatAddress } from "../../core/address.js";
+import type { Part } from "../../core/facts.js";
+import type { Calls, Struct } from "../library/calls.js";
+import { DCMI_ERRORS, whyNot } from "../library/errors.js";
+import { attribute, known, numberSharedFunctions, STATE, serial } from "../library/facts.js";
+import { SUPER_POD_QUERY, VIRTUAL_DIE } from "./constants.js";
+
+const HEALTH = ["normal", "minor alarm", "major alarm", "critical alarm"];
+const NOT_FOUND = 0xffffffff;
+const NETWORK_HEALTH = [
+  "working",
+  "socket failed",
+  "timed out",
+  "unreachable",
+  "time exceeded",
+  "fault",
+  "starting",
+  "thread error",
+  "address being set",
+];
+
+/** The two interfaces ask the same questions under other names. */
+const BY_CARD = {
+  pcie: "dcmi_get_device_pcie_info_v2",
+  chip: "dcmi_get_device_chip_info",
+  die: "dcmi_get_device_die_v2",
+  info: "dcmi_get_device_info",
+  health: "dcmi_get_device_health",
+  network: "dcmi_get_device_network_health",
+};
+const BY_DEVICE: typeof BY_CARD = {
+  pcie: "dcmiv2_get_device_pcie_info",
+  chip: "dcmiv2_get_device_chip_info",
+  die: "dcmiv2_get_device_die_id",
+  info: "dcmiv2_get_device_info",
+  health: "dcmiv2_get_device_health",
+  network: "dcmiv2_get_device_network_health",
+};
+
+export interface Chip {
+  /** What the calls name it by: card and chip, or a logical id. */
+  key: number[];
+  part: Part;
+}
+
+function addressIn(pcie: Struct | undefined): string | undefined {
+  if (!pcie) return undefined;
+  const [domain, bus, device, fn] = [16, 20, 24, 28].map((offset) => pcie.u32(offset));
+  // A chip whose host link is not PCIe answers with zeros.
+  if (domain === 0xffffffff || bus > 0xff || device > 0x1f || fn > 7 || domain + bus + device === 0) return undefined;
+  return formatAddress({ domain, bus, device, function: fn });
+}
+
+function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: Part["indices"], label?: Struct): Chip {
+  const pcie = calls.struct(32, names.pcie, ...key);
+  const address = addressIn(pcie);
+  const chip = calls.struct(96, names.chip, ...key);
+  const pod = calls.struct(24, names.info, ...key, ...SUPER_POD_QUERY);
+  const health = calls.number(names.health, ...key);
+  const networkHealth = calls.number(names.network, ...key);
+  const condition = (name: string, call: string, words: string[]): Part["attributes"] & object => {
+    const level = calls.number(call, ...key);
+    if (level === undefined)
+      return [{ name, value: null, note: whyNot(calls.get(call, ...key), DCMI_ERRORS), state: true }];
+    return attribute(name, level === NOT_FOUND ? "not found" : (words[level] ?? `unknown code ${level}`), STATE);
+  };
+  const podSize = pod?.u32(4);
+  const part = known<Part>({
+    id: `dcmi:${key.join(".")}`,
+    type: "device",
+    kind: "npu",
+    address,
+    vendor: address ? pcie?.u16(0) : undefined,
+    device: address ? pcie?.u16(8) : undefined,
+    model: chip?.text(32, 32) && `${chip.text(0, 32) ?? ""}${chip.text(32, 32)}`,
+    serials: known({
+      board: serial(label?.text(1024, 256)),
+      chip: serial(calls.struct(20, names.die, ...key, VIRTUAL_DIE)?.hex(0, 20)),
+    }),
+    indices: indices && known(indices),
+    lost: health === NOT_FOUND || undefined,
+    npu: known({ sdid: pod?.u32(0), pod: pod?.u32(8), server: pod?.u32(12), health, networkHealth }),
+    attributes: [
+      ...attribute("Card and chip", key.length === 2 ? key.join(", ") : undefined, STATE),
+      ...attribute("Product", label?.text(0, 256)),
+      ...attribute("Chip version", chip?.text(64, 32)),
+      ...attribute("SuperPoD size", podSize && podSize !== NOT_FOUND ? podSize : undefined, { unit: "devices" }),
+      ...condition("Health", names.health, HEALTH),
+      ...condition("Network port", names.network, NETWORK_HEALTH),
+    ],
+  }) as Part;
+  return { key, part };
+}
+
+/** Every NPU that DCMI names by an address or a physical id. */
+export function readChips(calls: Calls): Chip[] {
+  const ids = (name: string): number[] => [...new Set((calls.outputs(name) ?? []).map(Number))];
+  const onCards = ids("dcmi_get_card_list").flatMap((card) =>
+    calls.indices("dcmi_get_device_id_in_card", card).map((chip) => {
+      const aclLogical = calls.number("dcmi_get_device_logic_id", card, chip);
+      const aclPhysical = calls.number("dcmi_get_device_phyid_from_logicid", aclLogical ?? -1);
+      const label = calls.struct(1280, "dcmi_get_card_elabel_v2", card);
+      return readChip(calls, BY_CARD, [card, chip], { aclLogical, aclPhysical }, label);
+    }),
+  );
+  const alone = ids("dcmiv2_get_device_list").map((aclLogical) => {
+    const aclPhysical = calls.number("dcmiv2_get_chip_phy_id_by_dev_id", aclLogical);
+    return readChip(calls, BY_DEVICE, [aclLogical], { aclLogical, aclPhysical });
+  });
+  const chips = [...onCards, ...alone].filter(({ part }) => part.address || part.indices?.aclPhysical !== undefined);
+  numberSharedFunctions(chips.map(({ part }) => part));
+  return chips;
+}

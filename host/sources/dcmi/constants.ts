@@ -1,0 +1,6 @@
+// What the collector asks DCMI and the reader looks up.
+
+/** The type of die id that serves as a chip's serial number. */
+export const VIRTUAL_DIE = 1;
+/** The main command and subcommand that make `dcmi_get_device_info` describe the SuperPoD. */
+export const SUPER_POD_QUERY = [12, 1];

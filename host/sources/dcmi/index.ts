@@ -1,0 +1,35 @@
+import type { Facts, PairFact } from "../../core/facts.js";
+import type { Snapshot, Source } from "../../snapshot/snapshot.js";
+import { Calls } from "../library/calls.js";
+import { mayHideDevices } from "../library/facts.js";
+import type { SourceModule } from "../module.js";
+import { type Chip, readChips } from "./chips.js";
+
+/** DCMI's own numbering, which is not that of ACL's bits. */
+const WORDS: Record<number, string> = { 1: "SYS", 2: "PHB", 3: "HCCS", 4: "PXB", 5: "PIX", 6: "SIO", 7: "HCCS_SW" };
+/** This means UB on the 950, and "unknown" on earlier chips. */
+const UB = 8;
+const ASCEND_950 = 0xd806;
+
+function readPairs(calls: Calls, chips: Chip[]): PairFact[] {
+  return chips.flatMap((from, position) =>
+    chips.slice(position + 1).flatMap((to) => {
+      const type = calls.number("dcmi_get_topo_info_by_device_id", ...from.key, ...to.key) ?? -1;
+      const word = type === UB && from.part.device === ASCEND_950 ? "UB" : WORDS[type];
+      return word ? [{ from: from.part.id, to: to.part.id, dialect: "ascend" as const, word }] : [];
+    }),
+  );
+}
+
+function read(source: Source, snapshot: Snapshot): Facts {
+  const calls = new Calls(source);
+  const chips = readChips(calls);
+  return {
+    parts: chips.map(({ part }) => part),
+    lists: "some",
+    filtered: source.status !== "ok" || mayHideDevices(snapshot, "ASCEND_VISIBLE_DEVICES"),
+    pairs: readPairs(calls, chips),
+  };
+}
+
+export const dcmiModule: SourceModule = { kind: "dcmi", title: "Ascend DCMI", rank: "library", read };

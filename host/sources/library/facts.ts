@@ -1,0 +1,53 @@
+// Small steps that the readers of libraries share.
+import type { Attribute, Part } from "../../core/facts.js";
+import type { Snapshot } from "../../snapshot/snapshot.js";
+
+/** Without its unknown fields; undefined if that leaves none. */
+export function known<T extends object>(fields: T): T | undefined {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return entries.length > 0 ? (Object.fromEntries(entries) as T) : undefined;
+}
+
+type Traits = Pick<Attribute, "unit" | "note" | "state">;
+
+export const STATE: Traits = { state: true };
+
+/** A list of one attribute, or of none if the value is unknown. */
+export function attribute(name: string, value: string | number | undefined, traits: Traits = {}): Attribute[] {
+  return value === undefined ? [] : [{ name, value, ...traits }];
+}
+
+export function yesOrNo(value: number | undefined): string | undefined {
+  return value === undefined ? undefined : value ? "yes" : "no";
+}
+
+/** Libraries give zeros or "N/A" for a part that has no serial number. */
+export function serial(text: string | undefined): string | undefined {
+  return text === undefined || /^([0-]*|n\/?a)$/i.test(text) ? undefined : text.toLowerCase();
+}
+
+/** Whether a container or one of these variables may have kept devices out of a source. */
+export function mayHideDevices({ context }: Snapshot, ...variables: string[]): boolean {
+  return ["container", ...variables].some((key) => key in context);
+}
+
+/** Numbers the parts that share a PCI function, in the order given. */
+export function numberSharedFunctions(parts: Part[]): void {
+  for (const part of parts) {
+    const sharing = parts.filter(({ address }) => address !== undefined && address === part.address);
+    if (sharing.length > 1) part.unit = sharing.indexOf(part);
+  }
+}
+
+/** The set bits of little-endian bytes as a list, `0-55,112-167`; undefined if there are none. */
+export function listOfBits(bytes: Uint8Array): string | undefined {
+  const isSet = (bit: number): boolean => Boolean((bytes[bit >> 3] >> (bit & 7)) & 1);
+  const runs: string[] = [];
+  for (let bit = 0; bit < bytes.length * 8; bit++) {
+    if (!isSet(bit)) continue;
+    const first = bit;
+    while (isSet(bit + 1)) bit++;
+    runs.push(first === bit ? `${first}` : `${first}-${bit}`);
+  }
+  return runs.join(",") || undefined;
+}

@@ -1,0 +1,60 @@
+import type { Part } from "../../core/facts.js";
+import type { Calls } from "../library/calls.js";
+import { attribute, known, listOfBits, STATE, serial } from "../library/facts.js";
+import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";
+import { addressIn, PCI_INFO_BYTES } from "./structs.js";
+
+export const gpuId = (index: number): string => `nvml:${index}`;
+
+/** One GPU, but for its links. */
+export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
+  const text = (name: string): string | undefined => calls.text(`nvmlDeviceGet${name}`, gpu);
+  const number = (name: string): number | undefined => calls.number(`nvmlDeviceGet${name}`, gpu);
+  const bits = (name: string, ...args: number[]): string | undefined => {
+    const set = calls.struct(0, `nvmlDeviceGet${name}`, gpu, ...args);
+    return set && listOfBits(set.bytes(0, set.length));
+  };
+  const pci = calls.struct(PCI_INFO_BYTES, "nvmlDeviceGetPciInfo_v3", gpu);
+  const nodes = bits("MemoryAffinity", 0);
+  const cpus = bits("CpuAffinity");
+  const [mig, pendingMig] = calls.outputs("nvmlDeviceGetMigMode", gpu) ?? [];
+  const fabric = readFabric(calls, gpu, notices);
+  return known<Part>({
+    id: gpuId(gpu),
+    type: "device",
+    kind: "gpu",
+    address: addressIn(pci),
+    vendor: pci?.u16(28),
+    device: pci?.u16(30),
+    model: text("Name"),
+    serials: known({ uuid: serial(text("UUID")?.replace(/^GPU-/, "")), board: serial(text("Serial")) }),
+    indices: known({ nvml: gpu, minor: number("MinorNumber") }),
+    link: known({
+      speed: number("CurrPcieLinkGeneration") || undefined,
+      width: number("CurrPcieLinkWidth") || undefined,
+      maxSpeed: number("GpuMaxPcieLinkGeneration") || undefined,
+      maxWidth: number("MaxPcieLinkWidth") || undefined,
+    }),
+    memoryBytes: number("MemoryInfo"),
+    numa: nodes && /^\d+$/.test(nodes) ? Number(nodes) : undefined,
+    cpus,
+    mig: mig === undefined ? undefined : mig === 1,
+    fabric,
+    attributes: [
+      ...attribute("Board part number", text("BoardPartNumber")),
+      ...attribute("VBIOS version", text("VbiosVersion")),
+      ...attribute("InfoROM version", text("InforomImageVersion")),
+      ...attribute("GSP firmware version", text("GspFirmwareVersion")),
+      ...attribute("Highest PCIe generation in this slot", number("MaxPcieLinkGeneration") || undefined),
+      ...attribute("PCIe replays", number("PcieReplayCounter"), STATE),
+      ...attribute("MIG mode", mig === undefined ? undefined : mig ? "on" : "off"),
+      ...attribute("MIG mode after a reset", pendingMig === mig ? undefined : pendingMig ? "on" : "off", STATE),
+      // A job's cgroup narrows both affinities.
+      ...attribute("CPU affinity", cpus, STATE),
+      ...attribute("Memory affinity", nodes, STATE),
+      ...attribute("NUMA node of its own memory", number("NumaNodeId"), STATE),
+      ...platformAttributes(calls, gpu),
+      ...fabricAttributes(fabric),
+    ],
+  }) as Part;
+}

@@ -1,0 +1,23 @@
+import { formatAddress } from "../../core/address.js";
+import type { Calls, Struct } from "../library/calls.js";
+
+export const PCI_INFO_BYTES = 68;
+
+/** Undefined for the all-ones or empty address that stands for a switch which this machine cannot see. */
+export function addressIn(pciInfo: Struct | undefined): string | undefined {
+  if (!pciInfo) return undefined;
+  const [domain, bus, device] = [16, 20, 24].map((offset) => pciInfo.u32(offset));
+  if (domain === 0xffffffff || bus > 0xff || device > 0x1f || domain + bus + device === 0) return undefined;
+  // The function is only in the text, and is not 0 on a virtual function.
+  const fn = Number(/\.([0-7])$/.exec(pciInfo.text(36, 32) ?? "")?.[1] ?? 0);
+  return formatAddress({ domain, bus, device, function: fn });
+}
+
+/** One value of `nvmlDeviceGetFieldValues`. Every field that we ask for is a small whole number. */
+export function fieldValue(calls: Calls, gpu: number, field: number, link = 0): number | undefined {
+  const entry = calls.struct(16, "nvmlDeviceGetFieldValues", gpu, field, link);
+  if (entry?.u32(4) !== 0) return undefined;
+  const [double, unsignedShort] = [0, 6];
+  if (entry.u32(0) === double) return new DataView(entry.bytes(8, 8).buffer).getFloat64(0, true);
+  return entry.u32(0) === unsignedShort ? entry.u16(8) : entry.u32(8);
+}
