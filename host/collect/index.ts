@@ -75,7 +75,8 @@ export async function collect(options: CollectOptions = {}): Promise<Snapshot> {
   const running: Promise<Source>[] = [];
   if (process.platform === "linux" && wanted("sysfs")) running.push(collectSysfs(timeout));
   for (const collector of LIBRARY_COLLECTORS) {
-    if (!collector.platforms.includes(process.platform) || !wanted(collector.kind)) continue;
+    const isHere = collector.platforms.includes(process.platform) || libraries[collector.kind];
+    if (!isHere || !wanted(collector.kind)) continue;
     running.push(collectLibrary(collector, timeout, libraries[collector.kind]));
   }
   const header = liveHeader();

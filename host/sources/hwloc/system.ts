@@ -1,9 +1,8 @@
 // Processors, caches and memory.
 import type { Attribute, Cpu, NumaNode, SystemFacts } from "../../core/facts.js";
+import { isVirtualModel } from "../text/names.js";
 import { childrenNamed, numberAttribute, type XmlElement } from "../text/xml.js";
 import { ancestor, type HwlocObject, infoOf, members, rangeList, readDistances } from "./objects.js";
-
-const VIRTUAL = /\b(QEMU|KVM|VMware|VirtualBox|Xen|Bochs|OpenStack|Virtual Machine|Google Compute Engine)\b/i;
 
 const osIndex = (object: HwlocObject | undefined): number | undefined =>
   object && numberAttribute(object.element, "os_index");
@@ -81,7 +80,7 @@ export function readSystem(topology: XmlElement, objects: HwlocObject[]): System
   return {
     host: info.get("HostName") || undefined,
     model: model || info.get("PlatformModel"),
-    guest: VIRTUAL.test(model) || undefined,
+    guest: isVirtualModel(model) || undefined,
     numaNodes: numaNodes.length > 0 ? numaNodes : undefined,
     cpus: readCpus(objects),
     processor: {

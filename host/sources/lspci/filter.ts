@@ -1,0 +1,4 @@
+/** Whether the paste shows the command, and that command leaves functions out. */
+export function wasFiltered(text: string): boolean {
+  return /\blspci\b.{0,200}(\| *(\w?grep|rg|head|tail|sed|awk)\b| -[a-zA-Z]{0,8}[sd] ?[\w:*.])/.test(text);
+}

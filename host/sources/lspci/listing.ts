@@ -1,0 +1,67 @@
+// lspci's list of functions: plain, decoded (-v to -vvv), in hexadecimal (-x to -xxxx), or both.
+import type { Facts, SlotFact } from "../../core/facts.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "../text/module.js";
+import { lineError } from "../text/paste.js";
+import { hasBlocks, readBlocks } from "./blocks.js";
+import { type BusTree, linkBuses } from "./buses.js";
+import { wasFiltered } from "./filter.js";
+import { type Listed, readFunction } from "./function.js";
+
+/** The lines that end a block, if its function has a driver. */
+const LAST_DETAIL = /^Kernel (driver in use|modules): \S/im;
+
+/** lspci goes by address, so a cut loses the buses after the last one shown. Returns whether there may be one. */
+function checkEnd(listed: Listed[], { looksWhole, empty }: BusTree): boolean {
+  const { block, part } = listed[listed.length - 1];
+  const isDecoded = listed.some((entry) => /^(Control|Flags|Bus): /im.test(entry.block.details));
+  const hadBytes = listed.length > 1 && listed.slice(0, -1).every((entry) => entry.block.bytes !== "");
+  const lacksCapabilities = /^Status: Cap\+/im.test(block.details) && !/^Capabilities: /im.test(block.details);
+  if (!block.closed && block.bytes === "" && (hadBytes || lacksCapabilities || (isDecoded && !block.details))) {
+    throw lineError(block.lastLine, `the output is cut off inside ${part.id}`);
+  }
+
+  const later = empty.filter(
+    (entry) => entry.block.address.domain === block.address.domain && (entry.buses?.secondary ?? 0) > block.address.bus,
+  );
+  const occupied = later.find((entry) => entry.occupied);
+  if (looksWhole && occupied) {
+    const cause = `${occupied.part.id} (line ${occupied.block.line}) has a device below it that is not listed`;
+    throw lineError(block.lastLine, `the output is cut off: ${cause}`);
+  }
+  const endsWell = block.closed || !isDecoded || block.bytes !== "" || LAST_DETAIL.test(block.details);
+  return !endsWell || later.some(({ buses }) => buses && buses.subordinate > buses.secondary);
+}
+
+function readListing(text: string): Facts {
+  const listed = readBlocks(text).map(readFunction);
+  const tree = linkBuses(listed, wasFiltered(text));
+  const mayBeCut = checkEnd(listed, tree);
+  const hasBuses = listed.some(({ buses }) => buses);
+  const isWhole = tree.looksWhole && !mayBeCut && !(hasBuses && tree.hasGaps);
+
+  const notices = [];
+  if (tree.hasGaps && !hasBuses) {
+    notices.push("this lspci output does not say which bridge a device is under; `lspci -vvv` or `lspci -tv` does");
+  } else if (!isWhole) notices.push("this lspci output may be filtered or cut off, so devices may be absent from it");
+  if (listed.some(({ block }) => /<access denied>/i.test(block.details))) {
+    notices.push("lspci ran without root, so port types, links and ACS are unknown");
+  }
+  const slots = listed.flatMap(({ slot, part }): SlotFact[] =>
+    slot ? [{ source: "lspci", name: slot, address: part.id.slice(0, -2) }] : [],
+  );
+  return {
+    parts: [...tree.hostBridges, ...listed.map(({ part }) => part)],
+    lists: isWhole ? "functions" : "some",
+    slots,
+    notices,
+  };
+}
+
+export const lspci: SourceModule = textModule({
+  kind: "lspci",
+  title: "lspci (plain, -vvv, -xxx)",
+  rank: "imported",
+  recognise: hasBlocks,
+  read: readListing,
+});

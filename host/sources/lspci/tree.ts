@@ -1,0 +1,164 @@
+// The drawing of `lspci -t`. A branch belongs to the bus whose first branch is in the same column.
+import { formatAddress, formatBus } from "../../core/address.js";
+import type { Facts, Part } from "../../core/facts.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "../text/module.js";
+import { identify, kindFromName } from "../text/names.js";
+import { excerpt, lineError } from "../text/paste.js";
+import { wasFiltered } from "./filter.js";
+
+const FIRST_LINE = /^[ \t]*-(?:\+-)?\[[0-9a-f:]{2,11}\]-/im;
+const BRANCH_LINE = /^[ \t|]*[+\\]-(?:[01][0-9a-f]\.[0-7]|\[[0-9a-f:]{2,11}\]-)/im;
+const BUS = /^\[(?:([0-9a-f]{4,8}):)?([0-9a-f]{2})\]/i;
+/** A bridge has its buses after it, with their domain in old releases; an unconfigured one has only dashes. */
+const FUNCTION = /^([01][0-9a-f])\.([0-7])(?:-\[(?:[0-9a-f]{4,8}:)?([0-9a-f]{2})(?:-([0-9a-f]{2}))?\]-|(-))?/i;
+/** lspci never draws two columns this close; HTML does that to runs of spaces. */
+const SQUEEZED = /\| [+\\|]/;
+
+/** Where the next branch hangs. What a filter removed is unknown. */
+interface Level {
+  domain?: number;
+  bus?: number;
+  lastBus: number;
+  parent?: string;
+  /** Device and function of the latest branch; they only rise. */
+  latest: number;
+}
+
+interface Drawing {
+  parts: Map<string, Part>;
+  /** The levels that have more branches to come, by column. */
+  open: Map<number, Level>;
+  domain?: number;
+  /** Lines were taken out of the middle. */
+  hasGaps: boolean;
+}
+
+const hexNumber = (digits: string): number => Number.parseInt(digits, 16);
+const unknownLevel = (domain?: number): Level => ({ domain, lastBus: 0xff, latest: -1 });
+
+function expandTabs(line: string): string {
+  return line.split("\t").reduce((done, piece) => done + " ".repeat(8 - (done.length % 8)) + piece);
+}
+
+function addPart(drawing: Drawing, part: Part, line: number): void {
+  if (drawing.parts.has(part.id)) throw lineError(line, `${part.id} is drawn twice`);
+  drawing.parts.set(part.id, part);
+  enforceLimit("functions", drawing.parts.size, "functions");
+}
+
+function enterBus(drawing: Drawing, above: Level, [, domainDigits, busDigits]: RegExpExecArray, line: number): Level {
+  const level = { ...above, domain: hexNumber(domainDigits ?? "0"), bus: hexNumber(busDigits), latest: -1 };
+  drawing.domain = level.domain;
+  // Below a bridge, it is one of several buses that virtual functions fill.
+  if (above.bus !== undefined) return level;
+  const address = formatBus(level.domain, level.bus);
+  addPart(drawing, { id: address, type: "host-bridge", address }, line);
+  return { ...level, parent: address };
+}
+
+/** Adds the function, and returns the level below it if it is a bridge. */
+function enterFunction(
+  drawing: Drawing,
+  on: Level,
+  match: RegExpExecArray,
+  rest: string,
+  line: number,
+): Level | undefined {
+  const [, deviceDigits, functionDigits, secondaryDigits, subordinateDigits, unconfigured] = match;
+  const [device, fn] = [hexNumber(deviceDigits), hexNumber(functionDigits)];
+  const secondary = secondaryDigits ? hexNumber(secondaryDigits) : undefined;
+  const fits = secondary === undefined || (secondary > (on.bus ?? -1) && secondary <= on.lastBus);
+  // A filter can take away the line that began this bus, and leave another bus open in its column.
+  if (!fits || device * 8 + fn <= on.latest) {
+    Object.assign(on, unknownLevel(on.domain), { bus: undefined, parent: undefined });
+    drawing.hasGaps = true;
+  }
+  on.latest = device * 8 + fn;
+
+  const { domain, bus } = on;
+  const isBridge = secondary !== undefined || unconfigured !== undefined;
+  const address =
+    domain === undefined || bus === undefined ? undefined : formatAddress({ domain, bus, device, function: fn });
+  if (address) {
+    const part: Part = { id: address, type: "function", address, parent: on.parent };
+    if (isBridge) part.bridge = true;
+    else {
+      const description = rest.trim().replace(/\s+/g, " ");
+      Object.assign(part, identify(description), { bridge: false });
+      part.kind = kindFromName(description, part);
+    }
+    addPart(drawing, part, line);
+  }
+  if (!isBridge) return undefined;
+  const lastBus = subordinateDigits ? hexNumber(subordinateDigits) : (secondary ?? 0);
+  return { domain, bus: secondary, lastBus, parent: address, latest: -1 };
+}
+
+/** The level of a line's first branch, after closing those that the line has left. */
+function resume(drawing: Drawing, column: number): Level {
+  for (const deeper of [...drawing.open.keys()].filter((open) => open > column)) {
+    drawing.open.delete(deeper);
+    drawing.hasGaps = true;
+  }
+  drawing.hasGaps ||= !drawing.open.has(column);
+  return drawing.open.get(column) ?? unknownLevel(drawing.domain ?? 0);
+}
+
+function readLine(drawing: Drawing, text: string, line: number): void {
+  let column = text.search(/[^ |]/);
+  let level: Level | undefined = text[column] === "-" ? unknownLevel() : resume(drawing, column);
+  for (let depth = 0; level && column < text.length; depth++) {
+    enforceLimit("nesting", depth / 4, "levels of bridges");
+    const rest = text.slice(column);
+    const bus = BUS.exec(rest);
+    const fn = FUNCTION.exec(rest);
+    const dashes = /^[-+\\]-*/.exec(rest);
+    if (rest[0] === "+") drawing.open.set(column, level);
+    else if (rest[0] === "\\") drawing.open.delete(column);
+    if (bus) level = enterBus(drawing, level, bus, line);
+    else if (fn) level = enterFunction(drawing, level, fn, rest.slice(fn[0].length), line);
+    else if (!dashes) throw lineError(line, `the tree is cut off or damaged at ${excerpt(rest)}`);
+    column += ((bus ?? fn ?? dashes) as RegExpExecArray)[0].length;
+  }
+  // Only a bridge or bus with nothing below it ends a line in dashes: `-[28]--`, `-[0000:7f]-`.
+  if (level && !/(\]--?|\.[0-7]--)$/.test(text)) throw lineError(line, "the tree is cut off in the middle of a branch");
+}
+
+function readTree(text: string): Facts {
+  const drawing: Drawing = { parts: new Map(), open: new Map(), hasGaps: wasFiltered(text) };
+  let last = 0;
+  for (const [index, raw] of text.split("\n").entries()) {
+    const isFirst = FIRST_LINE.test(raw);
+    if (!isFirst && !BRANCH_LINE.test(raw)) {
+      if (/^[ \t|]*-[01][0-9a-f]\.[0-7]/i.test(raw))
+        throw lineError(index + 1, "the backslash of this branch was lost");
+      continue;
+    }
+    if (SQUEEZED.test(raw) && !raw.includes("\t")) {
+      throw lineError(index + 1, "the tree's indentation was squeezed, so its branches cannot be told apart");
+    }
+    last = index + 1;
+    readLine(drawing, expandTabs(raw).trimEnd(), last);
+  }
+  if (drawing.open.size > 0 && !drawing.hasGaps)
+    throw lineError(last, "the tree is cut off: more branches should follow");
+  const parts = [...drawing.parts.values()];
+  if (parts.length === 0) throw lineError(last, "no line of the tree says which bus it is on");
+
+  const notices = ["lspci's tree has no classes, so devices are told apart by their names"];
+  if (drawing.hasGaps) notices.push("lines of the tree are filtered out, so devices may be absent from it");
+  if (parts.some(({ kind, vendor }) => kind === "gpu" && vendor === 0x1002)) {
+    notices.push("the tree does not name bridges, so those inside an AMD GPU count as a switch");
+  }
+  return { parts, lists: drawing.hasGaps ? "some" : "functions", notices };
+}
+
+export const lspciTree: SourceModule = textModule({
+  kind: "lspci-tree",
+  title: "lspci -tv",
+  rank: "imported",
+  recognise: (text) => FIRST_LINE.test(text) || BRANCH_LINE.test(text),
+  read: readTree,
+});

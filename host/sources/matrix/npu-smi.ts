@@ -1,0 +1,36 @@
+import type { Part } from "../../core/facts.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "../text/module.js";
+import { tableFacts } from "./facts.js";
+import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table.js";
+
+const DIALECT: Dialect = {
+  label: "(?:NPU|Phy-ID)\\d+",
+  word(cell) {
+    const word = cell.toUpperCase().replace("XLINK", "XLink").replace("N/A", "NA");
+    return /^(X|PIX|PXB|PHB|SYS|(HCCS|XLink)(_SW)?|SIO|UB|NA)$/.test(word) ? word : undefined;
+  },
+};
+
+function npuPart(row: Row): Part | undefined {
+  const [, npu, digits] = /^(?:(NPU)|Phy-ID)(\d+)$/i.exec(row.label) ?? [];
+  if (!digits) return undefined;
+  const label = `${npu ? "NPU" : "Phy-ID"}${digits}`;
+  return {
+    id: label,
+    type: "device",
+    kind: "npu",
+    label,
+    vendor: 0x19e5,
+    indices: { aclPhysical: Number(digits) },
+    cpus: affinityOf(row, "CPUAFFINITY"),
+  };
+}
+
+export const npuSmi: SourceModule = textModule({
+  kind: "npu-smi",
+  title: "npu-smi info -t topo",
+  rank: "imported",
+  recognise: (text) => hasTable(text, DIALECT),
+  read: (text) => tableFacts(readTable(text, DIALECT), "ascend", npuPart),
+});

@@ -1,0 +1,47 @@
+import type { Part } from "../../core/facts.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "../text/module.js";
+import { tableFacts } from "./facts.js";
+import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table.js";
+
+const DIALECT: Dialect = {
+  label: "GPU\\d+",
+  word(cell) {
+    const word = cell.toUpperCase().replace("N/A", "NA");
+    return /^(X|PIX|PXB|PHB|NODE|SYS|SOC|NV\d{1,3}|C2C|NA)$/.test(word) ? word : undefined;
+  },
+};
+
+function numaNode(row: Row): number | undefined {
+  const nodes = affinityOf(row, "NUMAAFFINITY") ?? "";
+  // A GPU whose memory is a NUMA node lists its CPU's node first, then nodes of GPU memory.
+  // Any other list is every node of a machine that does not know.
+  const first = (affinityOf(row, "GPUNUMAID") ? /^\d+(?=,|$)/ : /^\d+$/).exec(nodes);
+  return first ? Number(first[0]) : undefined;
+}
+
+function gpuPart(row: Row): Part | undefined {
+  const digits = /^GPU(\d+)$/i.exec(row.label)?.[1];
+  if (!digits) return undefined;
+  const label = `GPU${digits}`;
+  const memoryNode = affinityOf(row, "GPUNUMAID");
+  return {
+    id: label,
+    type: "device",
+    kind: "gpu",
+    label,
+    vendor: 0x10de,
+    indices: { nvml: Number(digits) },
+    cpus: affinityOf(row, "CPUAFFINITY"),
+    numa: numaNode(row),
+    attributes: memoryNode ? [{ name: "GPU NUMA ID", value: memoryNode, state: true }] : undefined,
+  };
+}
+
+export const nvidiaSmi: SourceModule = textModule({
+  kind: "nvidia-smi",
+  title: "nvidia-smi topo -m",
+  rank: "imported",
+  recognise: (text) => hasTable(text, DIALECT),
+  read: (text) => tableFacts(readTable(text, DIALECT), "nvidia", gpuPart),
+});
