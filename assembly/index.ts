@@ -1,0 +1,5 @@
+export { analyze } from "./analyze";
+export * from "./arena";
+export { decodeCpuMask } from "./cpu-mask";
+export { buildMatrix, planeBytes } from "./matrix";
+export { findPath, pathBandwidth } from "./path";

@@ -1,0 +1,109 @@
+// What particular vendors' ids mean for the topology. Ids are from pci.ids.
+import { Flag, Kind, NONE, Node, UNKNOWN } from "./layout";
+import { Machine } from "./machine";
+
+export enum Vendor {
+  Broadcom = 0x1000,
+  Ati = 0x1002,
+  Amd = 0x1022,
+  Plx = 0x10b5,
+  Nvidia = 0x10de,
+  Mellanox = 0x15b3,
+  Huawei = 0x19e5,
+  Virtio = 0x1af4,
+  Qemu = 0x1b36,
+  Amazon = 0x1d0f,
+  Intel = 0x8086,
+}
+
+export function partId(machine: Machine, node: i32): u32 {
+  return ((<u32>machine.get(Node.Vendor, node)) << 16) | (<u32>machine.get(Node.Device, node) & 0xffff);
+}
+
+/** ASPEED, Matrox, XGI, Silicon Motion, Cirrus, Bochs, VMware, Microsoft, VirtualBox, QEMU, Amazon, Huawei. */
+const CONSOLE_VENDORS: StaticArray<i32> = [
+  0x1a03, 0x102b, 0x18ca, 0x126f, 0x1013, 0x1234, 0x15ad, 0x1414, 0x80ee, 0x1b36, 0x1d0f, 0x19e5,
+];
+const ATI_SERVER_CONSOLES: StaticArray<u32> = [0x1002515e, 0x10024752];
+const BROADCOM_PLACEHOLDERS: StaticArray<u32> = [0x100000b2, 0x100002b2, 0x1000c010, 0x1000c012];
+const AWS_NEURON: StaticArray<u32> = [0x1d0f7064, 0x1d0f7164, 0x1d0f7264, 0x1d0f7364];
+const AMD_GPU_UPSTREAM_PORTS: StaticArray<u32> = [0x10221470, 0x10021478, 0x100214a0, 0x102214c7, 0x10221500];
+const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
+  0x1b211080, 0x1a031150, 0x104c8231, 0x104c8240, 0x10b58111, 0x10b58112, 0x10b58114, 0x1b36000e, 0x12838892,
+  0x12838893, 0x12d8e110, 0x12d8e111, 0x12d8e130, 0x8086244e,
+];
+/** The i440FX host bridge, and VMware's, Hyper-V's, Bochs's and EC2's emulated parts. */
+const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x14145353, 0x12341111, 0x1d0f1111];
+const TESLA_K80: u32 = 0x10de102d;
+export const CONNECTX8_DMA: u32 = 0x15b32100;
+
+export function isBridgeClass(classCode: i32): bool {
+  const subclass = classCode >> 8;
+  return subclass == 0x0604 || subclass == 0x0607 || subclass == 0x0609;
+}
+
+export function isSwitchPlaceholder(machine: Machine, node: i32): bool {
+  return BROADCOM_PLACEHOLDERS.includes(partId(machine, node));
+}
+
+export function isNvSwitch(machine: Machine, node: i32): bool {
+  return machine.get(Node.Vendor, node) == Vendor.Nvidia && machine.get(Node.Class, node) >> 8 == 0x0680;
+}
+
+export function isPcieToPciBridge(machine: Machine, node: i32): bool {
+  return PCIE_TO_PCI_BRIDGES.includes(partId(machine, node));
+}
+
+export function isAmdGpuUpstream(machine: Machine, node: i32): bool {
+  return machine.get(Node.Vendor, node) == Vendor.Ati || AMD_GPU_UPSTREAM_PORTS.includes(partId(machine, node));
+}
+
+export function isEmulated(machine: Machine, node: i32): bool {
+  if (machine.get(Node.Vendor, node) == Vendor.Qemu || EMULATED_PARTS.includes(partId(machine, node))) return true;
+  // A discrete GPU always sits below a port; only a hypervisor puts one on a root bus.
+  const parent = machine.parent(node);
+  const onRootBus = parent != NONE && machine.has(node, Flag.Positioned) && machine.isRoot(parent);
+  return onRootBus && machine.get(Node.Vendor, node) == Vendor.Nvidia && machine.get(Node.Class, node) >> 8 == 0x0302;
+}
+
+/** Whether the switch is part of the card that `device` is. A GPU below a NIC's switch is another card. */
+export function isOwnSwitch(machine: Machine, upstream: i32, device: i32): bool {
+  if (machine.has(upstream, Flag.InsideGpu)) return true;
+  const vendor = machine.get(Node.Vendor, upstream);
+  if (vendor == Vendor.Mellanox) return machine.get(Node.Vendor, device) == Vendor.Mellanox;
+  return vendor == Vendor.Plx && partId(machine, device) == TESLA_K80;
+}
+
+/** Whether a Broadcom switch is the inner level of the chip that `outer` is, by NCCL's reading of the ids. */
+export function isInnerBroadcomSwitch(machine: Machine, outer: i32, inner: i32): bool {
+  const id = partId(machine, outer);
+  if (id != partId(machine, inner)) return false;
+  const outerFamily = machine.get(Node.SubsystemDevice, outer) >> 12;
+  const innerFamily = machine.get(Node.SubsystemDevice, inner) >> 12;
+  if (id == 0x1000c010) return outerFamily == 0xa && innerFamily == 0xa;
+  return id == 0x1000c030 && outerFamily == 0 && innerFamily == 1;
+}
+
+export function classify(machine: Machine, node: i32): Kind {
+  const id = partId(machine, node);
+  const vendor = machine.get(Node.Vendor, node);
+  const subclass = machine.get(Node.Class, node) >> 8;
+  // Intel VMD calls itself a RAID controller, but what matters is the tree below it.
+  if (isSwitchPlaceholder(machine, node) || machine.firstChild(node) != NONE) return Kind.Other;
+  if (machine.kind(node) != UNKNOWN) return machine.kind(node);
+  if (AWS_NEURON.includes(id)) return Kind.Accelerator;
+  if (subclass >> 8 == 0x03) {
+    const isConsole = CONSOLE_VENDORS.includes(vendor) || ATI_SERVER_CONSOLES.includes(id);
+    return isConsole || (vendor == Vendor.Virtio && subclass == 0x0300) ? Kind.Other : Kind.Gpu;
+  }
+  if (subclass >> 8 == 0x12) {
+    return vendor == Vendor.Ati ? Kind.Gpu : vendor == Vendor.Huawei ? Kind.Npu : Kind.Accelerator;
+  }
+  if (subclass == 0x0b40) {
+    // Xeons list their own crypto and queue engines as co-processors, on a root bus.
+    const parent = machine.parent(node);
+    return vendor == Vendor.Intel && parent != NONE && machine.isRoot(parent) ? Kind.Other : Kind.Accelerator;
+  }
+  if (subclass >> 8 == 0x02 || subclass == 0x0c06) return Kind.Nic;
+  return subclass >> 8 == 0x01 ? Kind.Storage : Kind.Other;
+}

@@ -1,0 +1,69 @@
+import { WASM_BASE64 } from "./generated/wasm.js";
+import { Table } from "./table.js";
+
+/** The exports of assembly/index.ts. Each takes and returns integers; tables and machines are pointers. */
+export type Core = { memory: WebAssembly.Memory } & Record<string, (...values: number[]) => number>;
+
+let instance: Core | undefined;
+
+export function core(): Core {
+  if (!instance) {
+    const text = atob(WASM_BASE64);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    instance = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Core;
+  }
+  return instance;
+}
+
+/** Starts a job: whatever an earlier one left in the core, finished or not, is gone. */
+export function beginJob(): Core {
+  const wasm = core();
+  wasm.reset();
+  return wasm;
+}
+
+// Views are made anew each time, because they go dead when memory grows.
+export function viewBytes(pointer: number, length: number): Uint8Array {
+  return new Uint8Array(core().memory.buffer, pointer >>> 0, length);
+}
+
+function viewCells(table: number, length: number): Int32Array {
+  return new Int32Array(core().memory.buffer, core().tableCells(table) >>> 0, length);
+}
+
+export function sendTable(table: Table): number {
+  const pointer = core().createTable(table.columns, table.rows);
+  viewCells(pointer, table.cells.length).set(table.cells);
+  return pointer;
+}
+
+export function receiveTable(pointer: number): Table {
+  const wasm = core();
+  const table = new Table(wasm.tableColumns(pointer), wasm.tableRows(pointer));
+  const capacity = wasm.tableCapacity(pointer);
+  const cells = viewCells(pointer, table.columns * capacity);
+  for (let column = 0; column < table.columns; column++) {
+    table.cells.set(cells.subarray(column * capacity, column * capacity + table.rows), column * table.rows);
+  }
+  return table;
+}
+
+export interface MachineTables {
+  nodes: Table;
+  system: Table;
+  connections: Table;
+}
+
+export function sendMachine({ nodes, system, connections }: MachineTables): number {
+  return core().createMachine(sendTable(nodes), sendTable(system), sendTable(connections));
+}
+
+export function receiveMachine(pointer: number): MachineTables {
+  const wasm = core();
+  return {
+    nodes: receiveTable(wasm.machineNodes(pointer)),
+    system: receiveTable(wasm.machineSystem(pointer)),
+    connections: receiveTable(wasm.machineConnections(pointer)),
+  };
+}

@@ -1,0 +1,97 @@
+import type { SysfsFunction } from "../../snapshot/snapshot.js";
+import { type Recorder, type Strings, toHex } from "./recorder.js";
+import { walkConfig } from "./walk-config.js";
+
+export const CONFIG_SUSPENDED = "the device is suspended";
+
+const FILES = [
+  ...["vendor", "device", "subsystem_vendor", "subsystem_device", "revision", "class", "numa_node", "max_link_speed"],
+  ...["label", "index", "acpi_index", "sriov_numvfs", "sriov_totalvfs"],
+  ...["aer_dev_correctable", "aer_dev_nonfatal", "aer_dev_fatal"],
+];
+/** Reading these wakes a suspended device. */
+const WAKING_FILES = [
+  ...["current_link_speed", "current_link_width", "max_link_width"],
+  ...["unique_id", "serial_number", "product_name", "vbios_version", "current_compute_partition"],
+];
+/** Of accelerators, NICs and drives only: a server has hundreds of processor functions. */
+const DEVICE_FILES = ["resource", "enable", "power_state", "driver_override", "ari_enabled"];
+const DEVICE_CLASS = /^0x(01|02|03|0b|12|0c06|0680)/;
+const LINKS = /^(driver|iommu_group|physfn|virtfn\d+)$/;
+const MAX_VPD_BYTES = 4096;
+
+const INTERFACE_FILES: Record<string, string[]> = {
+  net: ["address", "addr_assign_type", "operstate", "speed", "mtu", "type", "dev_port", "phys_port_name"],
+  infiniband: ["node_guid", "sys_image_guid", "node_type", "fw_ver", "board_id", "hca_type"],
+  nvme: ["model", "serial", "firmware_rev", "state"],
+  drm: ["dev"],
+};
+/** Not `counters/`: reading those of a restricted mlx5 function fills the kernel log. */
+const PORT_FILES = ["state", "phys_state", "rate", "link_layer", "lid", "sm_lid", "cap_mask"];
+
+function walkInterfaces(recorder: Recorder, files: Strings, path: string, prefix: string, entries: string[]): void {
+  const asleep = files["power/runtime_status"]?.startsWith("suspended");
+  for (const [type, names] of Object.entries(INTERFACE_FILES)) {
+    if (!entries.includes(type)) continue;
+    for (const name of recorder.list(`${path}/${prefix}${type}`)) {
+      const folder = `${prefix}${type}/${name}`;
+      // The name is evidence even where none of its files can be read.
+      files[`${folder}/`] = "";
+      const wanted = asleep ? names.filter((file) => file !== "speed") : names;
+      recorder.copy(files, `${path}/${folder}`, wanted, `${folder}/`);
+      if (type !== "infiniband") continue;
+      for (const port of recorder.list(`${path}/${folder}/ports`)) {
+        recorder.copy(files, `${path}/${folder}/ports/${port}`, PORT_FILES, `${folder}/ports/${port}/`);
+      }
+    }
+  }
+}
+
+/** One PCI function's folder; undefined if the function has vanished. */
+export function walkFunction(recorder: Recorder, path: string): SysfsFunction | undefined {
+  const entries = recorder.list(path);
+  if (entries.length === 0) return undefined;
+  const present = new Set(entries);
+  const files: Strings = {};
+  const copy = (names: string[]): void =>
+    recorder.copy(
+      files,
+      path,
+      names.filter((name) => present.has(name.split("/")[0])),
+      "",
+    );
+
+  copy(["power/runtime_status", ...FILES]);
+  const asleep = files["power/runtime_status"]?.startsWith("suspended");
+  if (!asleep) copy(WAKING_FILES);
+  // Each of these says again what another file says, so it is needed only in its absence.
+  copy([present.has("local_cpulist") ? "local_cpulist" : "local_cpus"]);
+  if (!present.has("subsystem_vendor")) copy(["modalias"]);
+  if (DEVICE_CLASS.test(files.class ?? "")) copy(DEVICE_FILES);
+  if (DEVICE_CLASS.test(files.class ?? "") || files.class?.startsWith("0x0604")) {
+    copy(["firmware_node/path", "firmware_node/sun"]);
+  }
+
+  walkInterfaces(recorder, files, path, "", entries);
+  for (const virtio of entries.filter((entry) => /^virtio\d+$/.test(entry))) {
+    walkInterfaces(recorder, files, path, `${virtio}/`, recorder.list(`${path}/${virtio}`));
+  }
+
+  const result: SysfsFunction = { path, files };
+  for (const name of entries.filter((entry) => LINKS.test(entry))) {
+    const target = recorder.link(`${path}/${name}`);
+    if (target === undefined) continue;
+    result.links ??= {};
+    result.links[name] = target;
+  }
+  if (present.has("config")) {
+    Object.assign(result, asleep ? { configStop: CONFIG_SUSPENDED } : walkConfig(recorder, `${path}/config`));
+  }
+  // Mellanox's DMA functions are no NICs by class, but their product data names the NIC they serve.
+  const isNic = files.class?.startsWith("0x02") || files.vendor?.startsWith("0x15b3");
+  if (isNic && present.has("vpd") && !present.has("physfn") && !asleep) {
+    const vpd = recorder.ranges(`${path}/vpd`, (read) => toHex(read(0, MAX_VPD_BYTES)));
+    if (vpd) result.vpd = vpd;
+  }
+  return result;
+}
