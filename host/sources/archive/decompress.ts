@@ -53,7 +53,8 @@ function bunzip(bytes: Uint8Array): Uint8Array {
     filled = 0;
   };
   try {
-    libraries.bzip2().decode({ readByte, eof: () => read === bytes.length }, { writeByte }, true);
+    const { Stream, decode } = libraries.bzip2();
+    decode(Object.assign(new Stream(), { readByte, eof: () => read === bytes.length }), { writeByte }, true);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`the bzip2 data is cut off or damaged (${(error as Error).message})`);

@@ -18,9 +18,9 @@ export interface Block {
   closed: boolean;
 }
 
-/** With `-PP` the addresses of the bridges above come first. */
+/** With `-PP` the addresses of the bridges above come first, and only the first has a domain. */
 const TITLE =
-  /^[ \t]*(?:[0-9a-f:.]{7,16}\/){0,64}((?:[0-9a-f]{4,8}:)?[0-9a-f]{2}:[01][0-9a-f]\.[0-7])[ \t]+(\w[^:\n]{1,60}:(?:[ \t].*)?)$/im;
+  /^[ \t]*([0-9a-f]{4,8}:)?(?:[0-9a-f:.]{7}\/){0,64}([0-9a-f]{2}:[01][0-9a-f]\.[0-7])[ \t]+(\w[^:\n]{1,60}:(?:[ \t].*)?)$/im;
 const STARTS_AS_TITLE = /^[ \t]{0,4}([0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]([ \t/]|$)/i;
 const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
 const ROW_BYTES = 16;
@@ -51,12 +51,12 @@ export function readBlocks(text: string): Block[] {
     const row = HEX_ROW.exec(line);
     const title = !row && TITLE.exec(line);
     if (title) {
-      const address = parseAddress(title[1]) as Address;
+      const address = parseAddress((title[1] ?? "") + title[2]) as Address;
       const id = formatAddress(address);
       const earlier = blocks.get(id);
       if (earlier) throw lineError(index + 1, `${id} is listed twice, first on line ${earlier.line}`);
       if (block) block.closed = true;
-      block = { line: index + 1, address, title: title[2], details: "", bytes: "", lastLine: index + 1, closed: false };
+      block = { line: index + 1, address, title: title[3], details: "", bytes: "", lastLine: index + 1, closed: false };
       blocks.set(id, block);
       enforceLimit("functions", blocks.size, "functions");
     } else if (STARTS_AS_TITLE.test(raw)) {

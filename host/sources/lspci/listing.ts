@@ -30,7 +30,9 @@ function checkEnd(listed: Listed[], { looksWhole, empty }: BusTree): boolean {
     throw lineError(block.lastLine, `the output is cut off: ${cause}`);
   }
   const endsWell = block.closed || !isDecoded || block.bytes !== "" || LAST_DETAIL.test(block.details);
-  return !endsWell || later.some(({ buses }) => buses && buses.subordinate > buses.secondary);
+  // Without capabilities, an empty bridge may be a free slot or a sign of the cut.
+  const unexplained = later.filter((entry) => entry.part.portType === undefined);
+  return !endsWell || unexplained.some(({ buses }) => !block.closed || buses?.subordinate !== buses?.secondary);
 }
 
 function readListing(text: string): Facts {

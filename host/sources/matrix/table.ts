@@ -32,7 +32,9 @@ const FILLER = /^[\s|:+=-]*$/;
 
 const words = (line: string): string[] => line.match(/[^\s|]+/g) ?? [];
 
-function isHeader(line: string, { label }: Dialect): boolean {
+function isHeader(line: string, dialect: Dialect): boolean {
+  if (isRow(line, dialect)) return false;
+  const { label } = dialect;
   return new RegExp(`^[\\s|]*${label}[\\s|]*(?:${label}|NIC\\d|[a-z]\\w{1,20}_\\w|CPU\\s*Aff|$)`, "i").test(line);
 }
 
