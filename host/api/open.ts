@@ -42,7 +42,7 @@ function importText(text: string, origin: string): Snapshot {
   // One paste may hold the output of several tools.
   const modules = SOURCE_MODULES.filter((module) => module.recognise?.(cleaned));
   if (modules.length === 0) {
-    const isJson = /^\s*[{[]\s*["{[\]}]/.test(cleaned);
+    const isJson = /^\s*[{[]\s*(["{[\]}]|$)/.test(cleaned);
     if (isJson) parseJson(cleaned);
     const what = isJson ? `JSON, but not a snapshot (it lacks "format": "${FORMAT}")` : "not a known format";
     throw new InputError(`${what}; ${knownFormats()}`);

@@ -12,7 +12,7 @@ const QUOTED = /^(\s*)("""|["'`\u201c\u2018])([\s\S]*)(?:\2|[\u201d\u2019])(\s*)
 function unquote(text: string): string {
   const match = QUOTED.exec(text);
   // CSV begins and ends with a quote mark too, but closes it on the first line.
-  const isWhole = match && !match[3].split("\n", 1)[0].includes(match[2]);
+  const isWhole = match && match[3].split("\n", 1)[0].split(match[2]).length % 2 === 1;
   return isWhole ? match[1] + match[3] + match[4] : text;
 }
 
