@@ -25,16 +25,16 @@ function readAttribute(calls: Calls, device: number, definition: DeviceAttribute
 /** The NPU of one user id. `logical` is used if the runtime is too old to say. */
 export function readNpu(calls: Calls, device: number, logical: number | undefined): Part {
   const attributes = DEVICE_ATTRIBUTES.map((definition) => readAttribute(calls, device, definition));
-  const valueOf = (name: string): number | undefined => {
+  const numberOf = (name: string): number | undefined => {
     const { value } = attributes.find((one) => one.name === name) as Attribute;
     return typeof value === "number" ? value : undefined;
   };
   // The driver's ids are 32 bits wide, and may come widened with their sign.
   const id = (name: string): number | undefined => {
-    const value = valueOf(name);
+    const value = numberOf(name);
     return value === undefined ? undefined : value >>> 0;
   };
-  const virtual = valueOf("IS_VIRTUAL");
+  const virtual = numberOf("IS_VIRTUAL");
   const npu = known({
     chip: id("PHY_CHIP_ID"),
     smp: id("SMP_ID"),
@@ -58,7 +58,7 @@ export function readNpu(calls: Calls, device: number, logical: number | undefine
       aclLogical: calls.number("aclrtGetLogicDevIdByUserDevId", device) ?? logical,
       aclPhysical: physical[0] ?? physical[1],
     }),
-    memoryBytes: valueOf("TOTAL_GLOBAL_MEM_SIZE"),
+    memoryBytes: numberOf("TOTAL_GLOBAL_MEM_SIZE"),
     npu,
     attributes: [...attributes, ...attribute("SuperPoD position", npu && describePodPosition(npu), STATE)],
   }) as Part;

@@ -1,0 +1,75 @@
+import { Flag } from "../../assembly/layout.js";
+import { className, classNames, readConnections } from "../core/connection.js";
+import type { Machine } from "../core/machine.js";
+import type { MachineNode } from "../core/node.js";
+import { brief, listOf, plural } from "../core/words.js";
+import { SOURCE_MODULES } from "../sources/index.js";
+
+export function hasInferredSwitches(machine: Machine): boolean {
+  return machine.nodes.some((node) => node.isSwitch && node.has(Flag.Inferred));
+}
+
+export function hasDeclaredSwitches(machine: Machine): boolean {
+  return machine.nodes.some((node) => node.isSwitch && node.has(Flag.Declared));
+}
+
+function sourceNotices({ snapshot, readings }: Machine): string[] {
+  return [
+    ...snapshot.sources.flatMap(({ kind, status, reason }) => {
+      if (!SOURCE_MODULES.some((module) => module.kind === kind)) {
+        return [`skipped the source "${kind}", which this release does not know`];
+      }
+      return status === "ok" || status === "absent" ? [] : [`${kind} is ${status}${reason ? `: ${reason}` : ""}`];
+    }),
+    ...readings.flatMap(({ facts }) => facts.notices ?? []),
+  ];
+}
+
+function contradictionNotices(machine: Machine): string[] {
+  const pairs = readConnections(machine)
+    .filter(({ contradicts }) => contradicts)
+    .map(({ a, b, stated, classes }) => {
+      const tree = className(classes) ?? classNames(classes).join(" or ");
+      return `${a.label}-${b.label} (${stated?.source} ${stated?.word}, tree ${tree})`;
+    });
+  return [
+    ...machine.disagreements.map(({ node, message }) => `${brief(machine.nodes[node])}: ${message}`),
+    ...(pairs.length > 0 ? [`the vendor's word contradicts the tree, which is shown: ${listOf(pairs, 4)}`] : []),
+  ];
+}
+
+/** What a reader should know before trusting an answer about this machine. */
+export function machineNotices(machine: Machine): string[] {
+  const devices = machine.nodes.filter((node) => node.has(Flag.Important));
+  const about = (test: (node: MachineNode) => unknown, say: (names: string) => string): string | false => {
+    const names = devices.filter(test).map(brief);
+    return names.length > 0 && say(listOf(names));
+  };
+  const unplaced = devices.filter(({ root }) => root.role !== "host-bridge" && root.role !== "numa-node").length;
+  const notices = [
+    ...sourceNotices(machine),
+    ...machine.joinNotices,
+    machine.wiringHidden && "this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees",
+    hasInferredSwitches(machine) && "port types are not known, so switches are inferred from how bridges nest",
+    hasDeclaredSwitches(machine) && "some switches are declared by a topology file, not seen on the machine",
+    unplaced > 0 && `the place in the PCI tree of ${plural(unplaced, "device")} is not known, nor the switches on their paths`,
+    about(
+      (node) => node.has(Flag.Lost),
+      (names) => `fallen off the bus or not answering: ${names}`,
+    ),
+    about(
+      (node) => node.has(Flag.Suspended),
+      (names) => `left asleep, so the link is not known: ${names}`,
+    ),
+    about(
+      (node) => node.has(Flag.SlotDisagrees),
+      (names) => `sources disagree on the slot of ${names}; \`show\` lists each`,
+    ),
+    about(
+      (node) => node.has(Flag.SlotRepeats),
+      (names) => `the slot number is used by several slots for ${names}`,
+    ),
+    ...contradictionNotices(machine),
+  ];
+  return [...new Set(notices.filter((notice) => notice !== false))];
+}

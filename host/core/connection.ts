@@ -1,0 +1,92 @@
+import { AclBit, Connection, Fabric, PcieClass } from "../../assembly/layout.js";
+import type { PairFact } from "./facts.js";
+import type { Machine } from "./machine.js";
+import type { MachineNode } from "./node.js";
+
+export type PcieClassName = "X" | "PIX" | "PXB" | "PHB" | "NODE" | "SYS";
+
+const CLASS_NAMES: [PcieClass, PcieClassName][] = [
+  [PcieClass.Self, "X"],
+  [PcieClass.Pix, "PIX"],
+  [PcieClass.Pxb, "PXB"],
+  [PcieClass.Phb, "PHB"],
+  [PcieClass.Node, "NODE"],
+  [PcieClass.Sys, "SYS"],
+];
+
+/** Best first. */
+export const ACL_BIT_NAMES: [AclBit, string][] = [
+  [AclBit.Sio, "SIO"],
+  [AclBit.Hccs, "HCCS"],
+  [AclBit.HccsSwitch, "HCCS_SW"],
+  [AclBit.Ub, "UB"],
+  [AclBit.Pix, "PIX"],
+  [AclBit.Pib, "PIB"],
+  [AclBit.Phb, "PHB"],
+  [AclBit.Sys, "SYS"],
+];
+
+export function classNames(classes: number): PcieClassName[] {
+  return CLASS_NAMES.filter(([bit]) => classes & bit).map(([, name]) => name);
+}
+
+/** Null unless one class remains. */
+export function className(classes: number): PcieClassName | null {
+  return CLASS_NAMES.find(([bit]) => classes === bit)?.[1] ?? null;
+}
+
+export function aclMaskNames(mask: string): string[] {
+  const bits = /^\d+$/.test(mask) ? BigInt(mask) : 0n;
+  const unknown = bits & ~BigInt(AclBit.Known);
+  const names = ACL_BIT_NAMES.filter(([bit]) => bits & BigInt(bit)).map(([, name]) => name);
+  return unknown ? [...names, `unknown(0x${unknown.toString(16)})`] : names;
+}
+
+/** What is known of a pair beyond the tree. */
+export interface PairConnection {
+  a: MachineNode;
+  b: MachineNode;
+  /** The best connection, in the vendor's word. */
+  link: string | null;
+  isFabric: boolean;
+  /** MB/s one way over the fabric. */
+  bandwidth: number | null;
+  peerAccess: boolean | null;
+  /** What a vendor's tool or library said, and which. */
+  stated?: { word: string; source: string; aclMask?: string };
+  /** The vendor's word and the tree share no class. */
+  contradicts: boolean;
+  classes: number;
+}
+
+function fabricWord(fabric: number, count: number | null): string | undefined {
+  if (fabric === Fabric.Nvlink) return count ? `NV${count}` : "NVLink";
+  if (fabric === Fabric.Xgmi) return "XGMI";
+  return fabric === Fabric.C2c ? "C2C" : undefined;
+}
+
+export function readConnection(machine: Machine, row: number): PairConnection {
+  const value = (column: Connection): number | null => machine.tables.connections.known(column, row);
+  const origin = machine.statements[value(Connection.Statement) ?? -1];
+  const { word, aclMask } = (origin?.fact ?? {}) as PairFact;
+  const statedWord = aclMask === undefined ? word : aclMaskNames(aclMask).join("+");
+  const fabric = value(Connection.Fabric) ?? 0;
+  const classes = value(Connection.Classes) as number;
+  const contradicts = value(Connection.Contradicts) === 1;
+  const vendorWord = statedWord && (fabric || !contradicts) ? statedWord : undefined;
+  return {
+    a: machine.nodes[value(Connection.A) as number],
+    b: machine.nodes[value(Connection.B) as number],
+    link: fabricWord(fabric, value(Connection.Count)) ?? vendorWord ?? className(classes),
+    isFabric: fabric > 0,
+    bandwidth: value(Connection.Megabytes),
+    peerAccess: value(Connection.PeerAccess) === null ? null : value(Connection.PeerAccess) === 1,
+    stated: statedWord ? { word: statedWord, source: origin.reading.kind, aclMask } : undefined,
+    contradicts,
+    classes,
+  };
+}
+
+export function readConnections(machine: Machine): PairConnection[] {
+  return machine.tables.connections.map((row) => readConnection(machine, row));
+}

@@ -1,0 +1,38 @@
+import { compareAddresses } from "./join-by-order.js";
+import type { MachineNode } from "./node.js";
+
+const PREFIXES = { gpu: "GPU", npu: "NPU", accelerator: "ACC", nic: "NIC", storage: "DISK", other: "DEV" };
+
+function vendorLabel({ part: { label, indices } }: MachineNode): string | undefined {
+  if (label !== undefined) return label;
+  if (indices?.nvml !== undefined) return `GPU${indices.nvml}`;
+  const npu = indices?.aclPhysical ?? indices?.acl;
+  return npu === undefined ? undefined : `NPU${npu}`;
+}
+
+/** A short name for each endpoint: the vendor's own where there is one, else the next free in order of address. */
+export function assignLabels(nodes: MachineNode[]): string[] {
+  const labels = nodes.map(() => "");
+  const taken = new Set<string>();
+  const unnamed: MachineNode[] = [];
+  for (const node of nodes) {
+    if (!node.isEndpoint) continue;
+    const label = vendorLabel(node);
+    if (label === undefined || taken.has(label)) unnamed.push(node);
+    else {
+      labels[node.index] = label;
+      taken.add(label);
+    }
+  }
+  // Virtual functions come last, so that making some does not rename the real devices.
+  unnamed.sort((a, b) => +a.isVirtualFunction - +b.isVirtualFunction || compareAddresses(a.part, b.part));
+  const next = new Map<string, number>();
+  for (const node of unnamed) {
+    const prefix = PREFIXES[node.kind];
+    let number = next.get(prefix) ?? 0;
+    while (taken.has(prefix + number)) number++;
+    labels[node.index] = prefix + number;
+    next.set(prefix, number + 1);
+  }
+  return labels;
+}

@@ -1,0 +1,194 @@
+import { Claim, Flag, Node, Role } from "../../assembly/layout.js";
+import { hex } from "./address.js";
+import { cpuList } from "./cpu-mask.js";
+import type { DeviceKind, Part, Serials, SlotFact } from "./facts.js";
+import type { Origin } from "./join.js";
+import type { Machine } from "./machine.js";
+import { KINDS } from "./pack-nodes.js";
+import { productName } from "./product-names.js";
+
+/** In the order of the core's `Role`. */
+const ROLES = [
+  "endpoint",
+  "host-bridge",
+  "numa-node",
+  "root-port",
+  "switch",
+  "downstream-port",
+  "switch",
+  "pci-bridge",
+  "bridge",
+] as const;
+
+export type NodeRole = (typeof ROLES)[number];
+
+export interface Slot extends Pick<SlotFact, "name" | "source"> {
+  /** What every source calls it, the chosen one first. */
+  claims: Pick<SlotFact, "name" | "source">[];
+  repeats: boolean;
+  disagrees: boolean;
+}
+
+/** Speeds are generations; bandwidths are MB/s one way. */
+export interface PcieLink {
+  speed: number | null;
+  width: number | null;
+  /** The lower of what both ends can do. */
+  capableSpeed: number | null;
+  capableWidth: number | null;
+  bandwidth: number | null;
+  /** With an idle accelerator's link at its full speed. */
+  loadedBandwidth: number | null;
+  /** Inside a chip, so no wire. */
+  internal: boolean;
+}
+
+/** One part of an analyzed machine: what its sources said, and what the core made of it. */
+export class MachineNode {
+  constructor(
+    readonly machine: Machine,
+    readonly index: number,
+    readonly part: Part,
+    readonly origins: Origin[],
+  ) {}
+
+  /** Null where unknown or absent. */
+  value(column: Node): number | null {
+    return this.machine.tables.nodes.known(column, this.index);
+  }
+
+  has(flags: Flag): boolean {
+    return (this.machine.tables.nodes.get(Node.Flags, this.index) & flags) !== 0;
+  }
+
+  private related(column: Node): MachineNode | undefined {
+    return this.machine.nodes[this.machine.tables.nodes.get(column, this.index)];
+  }
+
+  get parent(): MachineNode | undefined {
+    return this.related(Node.Parent);
+  }
+
+  get root(): MachineNode {
+    return this.related(Node.Root) as MachineNode;
+  }
+
+  /** The first function of the same device. */
+  get card(): MachineNode {
+    return this.related(Node.Card) as MachineNode;
+  }
+
+  /** For a switch: the first switch of the same chip. */
+  get chip(): MachineNode | undefined {
+    return this.related(Node.Chip);
+  }
+
+  get physicalFunction(): MachineNode | undefined {
+    return this.related(Node.PhysicalFunction);
+  }
+
+  get atRank(): MachineNode {
+    return this.related(Node.AtRank) as MachineNode;
+  }
+
+  get children(): MachineNode[] {
+    const children: MachineNode[] = [];
+    for (let child = this.related(Node.FirstChild); child; child = child.related(Node.NextSibling)) children.push(child);
+    return children;
+  }
+
+  /** Itself and everything below it, in tree order. */
+  get subtree(): MachineNode[] {
+    return this.machine.nodes.slice(this.value(Node.Rank) ?? 0, this.value(Node.End) ?? 0).map((node) => node.atRank);
+  }
+
+  get role(): NodeRole {
+    return ROLES[this.value(Node.Role) as Role];
+  }
+
+  get kind(): DeviceKind {
+    return KINDS[this.value(Node.Kind) as number];
+  }
+
+  get isEndpoint(): boolean {
+    return this.value(Node.Role) === Role.Endpoint;
+  }
+
+  get isAccelerator(): boolean {
+    return this.kind === "gpu" || this.kind === "npu" || this.kind === "accelerator";
+  }
+
+  get isVirtualFunction(): boolean {
+    return this.physicalFunction !== undefined;
+  }
+
+  /** Whether it counts as a switch on a path: the bridges inside an AMD GPU do not. */
+  get isSwitch(): boolean {
+    return this.role === "switch" && !this.has(Flag.InsideGpu);
+  }
+
+  /** An accelerator, NIC, drive or fabric switch, or something above one. */
+  get matters(): boolean {
+    return this.has(Flag.CarriesImportant);
+  }
+
+  get address(): string | null {
+    return this.part.address ?? null;
+  }
+
+  /** Empty for a bridge. */
+  get label(): string {
+    return this.machine.labels[this.index];
+  }
+
+  get name(): string {
+    return productName(this);
+  }
+
+  /** As its sources gave it; paths also use the one that its surroundings imply. */
+  get numa(): number | null {
+    return this.value(Node.Numa);
+  }
+
+  get nearNuma(): number | null {
+    return this.value(Node.NearNuma);
+  }
+
+  get cpus(): string | null {
+    const numaNode = this.machine.system.numaNodes?.find(({ id }) => id === this.nearNuma);
+    return cpuList(this.part) || cpuList(numaNode ?? {}) || null;
+  }
+
+  get serials(): Serials {
+    if (!this.has(Flag.HasSerial)) return this.part.serials ?? {};
+    const half = (column: Node): string => hex(this.machine.tables.nodes.get(column, this.index) >>> 0, 8);
+    return { ...this.part.serials, pcie: half(Node.SerialHigh) + half(Node.SerialLow) };
+  }
+
+  get slot(): Slot | undefined {
+    const { claims, slotFacts } = this.machine;
+    const found: Slot["claims"] = [];
+    for (let row = this.value(Node.Slot); row !== null; row = claims.known(Claim.Next, row)) {
+      // Rows past the sources' own are the ones that the core took from Slot Capabilities.
+      const { name, source } = slotFacts[row] ?? { name: `${claims.get(Claim.Number, row)}`, source: "slot-capabilities" };
+      if (!found.some((claim) => claim.name === name && claim.source === source)) found.push({ name, source });
+    }
+    if (found.length === 0) return undefined;
+    return { ...found[0], claims: found, repeats: this.has(Flag.SlotRepeats), disagrees: this.has(Flag.SlotDisagrees) };
+  }
+
+  /** The link above it, which the functions of one device share. */
+  get link(): PcieLink | undefined {
+    const owner = this.related(Node.LinkOwner);
+    if (!owner || (owner.value(Node.LoadedBandwidth) ?? owner.value(Node.Width)) === null) return undefined;
+    return {
+      speed: owner.value(Node.Speed),
+      width: owner.value(Node.Width),
+      capableSpeed: owner.value(Node.CapableSpeed),
+      capableWidth: owner.value(Node.CapableWidth),
+      bandwidth: owner.value(Node.Bandwidth),
+      loadedBandwidth: owner.value(Node.LoadedBandwidth),
+      internal: owner.has(Flag.VirtualLink),
+    };
+  }
+}

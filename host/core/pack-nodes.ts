@@ -1,0 +1,125 @@
+import { ABSENT, Claim, ClaimSource, Flag, Library, Node, Piece } from "../../assembly/layout.js";
+import type { DeviceKind, PartType, SlotFact } from "./facts.js";
+import type { Join, Joined, Reading } from "./join.js";
+import { createInterner, Table } from "./table.js";
+
+/** In the order of the core's `Kind` and `NodeType`. */
+export const KINDS: readonly DeviceKind[] = ["gpu", "npu", "accelerator", "nic", "storage", "other"];
+const TYPES: readonly PartType[] = ["function", "host-bridge", "numa-root", "switch", "device"];
+
+export const LIBRARY_BITS = new Map<string, number>([
+  ["nvml", Library.Nvml],
+  ["cuda", Library.Cuda],
+  ["acl", Library.Acl],
+  ["dcmi", Library.Dcmi],
+]);
+
+/** Addresses come from `formatAddress` or `formatBus`, so their fields are at known places. */
+function packAddress(table: Table, row: number, address: string): void {
+  const bus = address.indexOf(":") + 1;
+  table.set(Node.Domain, row, Number.parseInt(address, 16));
+  table.set(Node.Bus, row, Number.parseInt(address.slice(bus, bus + 2), 16));
+  if (address.length === bus + 2) return;
+  const device = Number.parseInt(address.slice(bus + 3, bus + 5), 16);
+  table.set(Node.Devfn, row, (device << 3) | (address.charCodeAt(bus + 6) & 7));
+}
+
+/** -1 is the facts' word for "known to have none". */
+const orAbsent = (value: number | undefined): number | undefined => (value === -1 ? ABSENT : value);
+
+function packNode(table: Table, row: number, { part, parent, origins }: Joined, join: Join): void {
+  table.set(Node.Type, row, TYPES.indexOf(part.type));
+  table.set(Node.Parent, row, parent);
+  if (part.address) packAddress(table, row, part.address);
+  table.set(Node.Unit, row, part.unit ?? 0);
+  table.set(Node.Vendor, row, part.vendor);
+  table.set(Node.Device, row, part.device);
+  table.set(Node.SubsystemDevice, row, part.subsystemDevice);
+  table.set(Node.Class, row, part.classCode);
+  if (part.kind && part.classCode === undefined || part.kind === "other") table.set(Node.Kind, row, KINDS.indexOf(part.kind));
+  table.set(Node.PortType, row, orAbsent(part.portType));
+  table.set(Node.PortSlot, row, part.portSlot);
+  table.set(Node.Acs, row, orAbsent(part.acsControl));
+  table.set(Node.Numa, row, part.numa);
+  if (part.link) {
+    table.set(Node.Speed, row, part.link.speed);
+    table.set(Node.Width, row, part.link.width);
+    table.set(Node.MaxSpeed, row, part.link.maxSpeed);
+    table.set(Node.MaxWidth, row, part.link.maxWidth);
+    table.set(Node.Megabytes, row, part.link.megabytes && Math.round(part.link.megabytes));
+  }
+
+  let flags = (part.declared ? Flag.Declared : 0) | (part.suspended ? Flag.Suspended : 0);
+  flags |= (part.lost ? Flag.Lost : 0) | (part.bridge ? Flag.Bridge : 0);
+  if (part.acsControl !== undefined) flags |= Flag.ConfigRead;
+  let seenBy = 0;
+  for (const { reading, part: own } of origins) {
+    if (reading.rank === "library") seenBy |= LIBRARY_BITS.get(reading.kind) ?? 0;
+    // sysfs lists the fabric of KFD's devices, not of every function.
+    if (reading.facts.listsFabric && !own.lost && (reading.kind !== "sysfs" || own.type === "device")) {
+      flags |= Flag.FabricListed;
+    }
+    if (own.physicalFunction) table.set(Node.PhysicalFunction, row, join.ids.get(reading)?.get(own.physicalFunction));
+  }
+  if (part.serials?.pcie) {
+    flags |= Flag.HasSerial;
+    table.set(Node.SerialHigh, row, Number.parseInt(part.serials.pcie.slice(0, 8), 16));
+    table.set(Node.SerialLow, row, Number.parseInt(part.serials.pcie.slice(8), 16));
+  }
+  table.set(Node.Flags, row, flags);
+  table.set(Node.SeenBy, row, seenBy);
+}
+
+export function packNodes(join: Join): Table {
+  const table = new Table(Node.Columns, join.nodes.length);
+  for (let row = 0; row < join.nodes.length; row++) packNode(table, row, join.nodes[row], join);
+  return table;
+}
+
+/** Config space crosses as its hex digits: the core needs few of the bytes, so it decodes only those. */
+export function packConfig({ nodes }: Join): { pieces: Table; text: string } {
+  const pieces = new Table(
+    Piece.Columns,
+    nodes.reduce((sum, { part }) => sum + (part.config?.length ?? 0), 0),
+  );
+  let text = "";
+  let row = 0;
+  for (let node = 0; node < nodes.length; node++) {
+    for (const { offset, bytes } of nodes[node].part.config ?? []) {
+      pieces.set(Piece.Node, row, node);
+      pieces.set(Piece.Offset, row, offset);
+      pieces.set(Piece.Start, row, text.length / 2);
+      pieces.set(Piece.Length, row++, bytes.length >> 1);
+      text += bytes.length % 2 ? bytes.slice(0, -1) : bytes;
+    }
+  }
+  return { pieces, text };
+}
+
+/** The kernel tells repeated names apart as `N-1`, `N-2`, in an order that may change. */
+export function slotIdentity({ name, source }: Pick<SlotFact, "name" | "source">): string {
+  return source === "dmi" ? name : name.replace(/^0*(\d+)(-\d+)?$/, "$1");
+}
+
+function claimSource({ source }: SlotFact): ClaimSource {
+  if (source === "slots-directory") return ClaimSource.Directory;
+  if (source === "slot-capabilities") return ClaimSource.Capabilities;
+  return source === "dmi" ? ClaimSource.Dmi : ClaimSource.Imported;
+}
+
+/** The claims on occupied slots, and the fact behind each row. */
+export function packClaims({ byAddress }: Join, readings: Reading[]): { claims: Table; slotFacts: SlotFact[] } {
+  const intern = createInterner();
+  const rows: (number | undefined)[][] = [];
+  const slotFacts: SlotFact[] = [];
+  for (const slot of readings.flatMap(({ facts }) => facts.slots ?? [])) {
+    let node = byAddress.get(slot.address);
+    for (let fn = 0; node === undefined && fn < 8; fn++) node = byAddress.get(`${slot.address.split(".")[0]}.${fn}`);
+    if (node === undefined) continue;
+    const identity = slotIdentity(slot);
+    const digits = /(\d{1,9})\D*$/.exec(identity)?.[1];
+    rows.push([node, claimSource(slot), intern(identity), digits === undefined ? undefined : Number(digits)]);
+    slotFacts.push(slot);
+  }
+  return { claims: Table.fromRows(Claim.Columns, rows), slotFacts };
+}

@@ -1,0 +1,64 @@
+import { Fabric, Statement, StatementType, Word } from "../../assembly/layout.js";
+import type { FabricLink, PairFact } from "./facts.js";
+import type { Join, Reading } from "./join.js";
+import { Table } from "./table.js";
+
+type Row = (number | undefined)[];
+
+const WORDS = new Map<string, Word>([
+  ["PIX", Word.Pix],
+  ["PXB", Word.Pxb],
+  ["PHB", Word.Phb],
+  ["NODE", Word.Node],
+  ["SYS", Word.Sys],
+  ["SOC", Word.Soc],
+  ["HCCS", Word.Hccs],
+  ["XLINK", Word.Hccs],
+  ["HCCS_SW", Word.HccsSwitch],
+  ["XLINK_SW", Word.HccsSwitch],
+  ["SIO", Word.Sio],
+  ["UB", Word.Ub],
+]);
+const LINK_FABRICS = { nvlink: Fabric.Nvlink, xgmi: Fabric.Xgmi, c2c: Fabric.C2c };
+const LINK_TYPES = { device: StatementType.DirectLink, switch: StatementType.SwitchLink, cpu: StatementType.CpuLink };
+
+/** Type, value and count. */
+function packPair({ dialect, word, aclMask }: PairFact, reading: Reading): Row {
+  if (aclMask !== undefined) {
+    const mask = /^\d+$/.test(aclMask) ? BigInt(aclMask) : 0n;
+    return [StatementType.AclMask, Number(BigInt.asIntN(32, mask)), Number(BigInt.asIntN(32, mask >> 32n))];
+  }
+  const nvidiaType = reading.rank === "library" ? StatementType.NvidiaAncestor : StatementType.NvidiaWord;
+  const type = dialect === "ascend" ? StatementType.AscendWord : nvidiaType;
+  const links = /^NV(\d{1,4})$/i.exec(word ?? "")?.[1];
+  return links ? [type, Word.Nvlink, Number(links)] : [type, WORDS.get(word?.toUpperCase() ?? ""), undefined];
+}
+
+export interface StatementOrigin {
+  reading: Reading;
+  fact: FabricLink | PairFact;
+}
+
+export function packStatements(join: Join, readings: Reading[]): { statements: Table; origins: StatementOrigin[] } {
+  const rows: Row[] = [];
+  const origins: StatementOrigin[] = [];
+  for (const [source, reading] of readings.entries()) {
+    const find = (id: string | undefined): number | undefined =>
+      id === undefined ? undefined : (join.ids.get(reading)?.get(id) ?? join.byAddress.get(id));
+    for (const fact of reading.facts.links ?? []) {
+      const [from, to] = [find(fact.from), find(fact.to)];
+      if (from === undefined || (fact.far === "device" && (to === undefined || to === from))) continue;
+      const megabytes = fact.megabytes && Math.round(fact.megabytes);
+      rows.push([from, to, LINK_TYPES[fact.far], LINK_FABRICS[fact.kind], fact.count, megabytes, undefined, source]);
+      origins.push({ reading, fact });
+    }
+    for (const fact of reading.facts.pairs ?? []) {
+      const [from, to] = [find(fact.from), find(fact.to)];
+      if (from === undefined || to === undefined || to === from) continue;
+      const peerAccess = fact.peerAccess === undefined ? undefined : Number(fact.peerAccess);
+      rows.push([from, to, ...packPair(fact, reading), undefined, peerAccess, source]);
+      origins.push({ reading, fact });
+    }
+  }
+  return { statements: Table.fromRows(Statement.Columns, rows), origins };
+}

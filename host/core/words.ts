@@ -1,0 +1,59 @@
+// How messages name things.
+import { Flag } from "../../assembly/layout.js";
+import { formatSpeed } from "./link-speed.js";
+import type { MachineNode, NodeRole } from "./node.js";
+
+const KIND_NOUNS = { gpu: "GPU", npu: "NPU", accelerator: "accelerator", nic: "NIC", storage: "drive", other: "device" };
+const ROLE_NOUNS: Record<NodeRole, string> = {
+  endpoint: "device",
+  "host-bridge": "host bridge",
+  "numa-node": "NUMA node",
+  "root-port": "root port",
+  switch: "switch",
+  "downstream-port": "downstream port",
+  "pci-bridge": "PCI bridge",
+  bridge: "bridge",
+};
+
+export function noun(node: MachineNode): string {
+  if (node.has(Flag.FabricSwitch)) return "NVSwitch";
+  if (node.isVirtualFunction) return "virtual function";
+  if (node.has(Flag.InsideGpu)) return "GPU's bridge";
+  return node.isEndpoint ? KIND_NOUNS[node.kind] : ROLE_NOUNS[node.role];
+}
+
+/** "GPU in slot 12 (0000:26:00.0, NVIDIA H100 SXM5)": enough to find the part, in the rack or in sysfs. */
+export function mention(node: MachineNode): string {
+  const { slot, address } = node;
+  const isPort = node.role.endsWith("-port");
+  const place = slot && !isPort ? `in slot ${slot.name}` : address && `at ${address}`;
+  const details = [slot && !isPort && address, node.part.unit && `chip ${node.part.unit}`, node.name].filter(Boolean);
+  return `${place ? `${noun(node)} ${place}` : node.label || noun(node)}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
+}
+
+/** "GPU3", or "switch 0000:21:00.0". */
+export function brief(node: MachineNode): string {
+  return node.label || `${noun(node)} ${node.address ?? node.numa ?? ""}`.trim();
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** "a, b, c and 5 more". */
+export function listOf(items: string[], most = 8): string {
+  return items.length > most + 1 ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : items.join(", ");
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function formatBandwidth(megabytes: number): string {
+  return `${Number((megabytes / 1000).toFixed(megabytes < 1000 ? 2 : 1))} GB/s`;
+}
+
+/** "16 GT/s x8", with what is known of the two. */
+export function formatLink(speed: number | null, width: number | null): string {
+  return [speed && formatSpeed(speed), width && `x${width}`].filter(Boolean).join(" ");
+}

@@ -1,0 +1,69 @@
+import { hex } from "../../core/address.js";
+import type { Facts, Part } from "../../core/facts.js";
+import { InputError } from "../../snapshot/errors.js";
+import type { Source, SysfsData } from "../../snapshot/snapshot.js";
+import type { SourceModule } from "../module.js";
+import { readKfd } from "./kfd.js";
+import { lastSegment, readFunction } from "./read-function.js";
+import { readSystem } from "./read-system.js";
+import { FUNCTION_NAME, HOST_BRIDGE_NAME } from "./walk.js";
+import { IOMMU_GROUPS } from "./walk-system.js";
+
+/** The id of what `folder` stands for, adding it to `parts` if it is a host bridge met for the first time. */
+function identify(folder: string, data: SysfsData, parts: Part[]): string | undefined {
+  const name = lastSegment(folder);
+  if (FUNCTION_NAME.test(name)) return name;
+  if (!HOST_BRIDGE_NAME.test(name)) return undefined;
+  // Intel VMD opens a domain below one of its functions. That is no new host bridge.
+  const above = folder.slice(0, -name.length - 1);
+  if (FUNCTION_NAME.test(lastSegment(above))) return lastSegment(above);
+  // Where there is no ACPI, or the bus is a hypervisor's, the platform device above it is its name.
+  const firmwarePath = data.files[`${folder}/firmware_node/path`]?.trim() ?? (above === "sys/devices" ? undefined : above);
+  parts.push({ id: name, type: "host-bridge", address: name.slice("pci".length), firmwarePath });
+  return name;
+}
+
+function nameOf({ vendor, device }: Part, names: Record<string, string>): string | undefined {
+  if (vendor === undefined || device === undefined) return undefined;
+  const maker = names[hex(vendor, 4)];
+  const product = names[`${hex(vendor, 4)}:${hex(device, 4)}`];
+  return product && maker ? `${maker} ${product}` : product;
+}
+
+function read(source: Source): Facts {
+  const data = source.data as SysfsData;
+  const parts: Part[] = [];
+  const parents = new Map<string, string | undefined>();
+  // Trees are saved with more or fewer files, so a file's absence means something only if others have it.
+  const hasDrivers = data.functions.some(({ links }) => links?.driver);
+  const hasLinkFiles = data.functions.some(({ files }) => files.max_link_speed);
+  const failed = new Set(Object.keys(data.errors).map((path) => path.slice(0, path.lastIndexOf("/"))));
+
+  for (const entry of data.functions) {
+    const cut = entry.path.lastIndexOf("/");
+    const address = entry.path.slice(cut + 1);
+    if (!FUNCTION_NAME.test(address)) throw new InputError(`"${entry.path}" is not the folder of a PCI function`);
+    const folder = entry.path.slice(0, cut);
+    if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts));
+    const part = readFunction(entry, address, parents.get(folder));
+    if (failed.size === 0 || !failed.has(entry.path)) {
+      if (hasDrivers) part.driver ??= null;
+      if (hasLinkFiles && !part.link && !part.suspended) part.portType = -1;
+    }
+    if (part.iommuGroup !== undefined) part.iommuType = data.files[`${IOMMU_GROUPS}/${part.iommuGroup}/type`]?.trim();
+    if (data.names) part.model = nameOf(part, data.names);
+    parts.push(part);
+  }
+
+  const unlisted = Object.keys(data.errors).some((path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)));
+  const kfd = readKfd(data.files);
+  return {
+    ...readSystem(data),
+    parts: kfd.parts.length > 0 ? [...parts, ...kfd.parts] : parts,
+    links: kfd.links,
+    listsFabric: kfd.parts.length > 0,
+    lists: data.functions.length === 0 || data.unfinished || unlisted ? "some" : "functions",
+  };
+}
+
+export const sysfs: SourceModule = { kind: "sysfs", title: "Linux sysfs", rank: "kernel", read };

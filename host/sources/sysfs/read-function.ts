@@ -1,0 +1,155 @@
+import type { Attribute, Interface, Part, Port } from "../../core/facts.js";
+import { parseSpeed } from "../../core/link-speed.js";
+import type { SysfsFunction } from "../../snapshot/snapshot.js";
+import type { Strings } from "./recorder.js";
+import { applyProductData } from "./vpd.js";
+
+/** Decimal, or hexadecimal after `0x`; a negative number is the kernel's "unknown". */
+export function count(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  // biome-ignore lint/correctness/useParseIntRadix: the prefix picks the radix
+  const value = Number.parseInt(text);
+  return value >= 0 ? value : undefined;
+}
+
+export function lastSegment(path: string): string {
+  const end = path.endsWith("/") ? path.length - 1 : path.length;
+  return path.slice(path.lastIndexOf("/", end - 1) + 1, end);
+}
+
+/** The names of the single counters vary between kernels; those of the totals do not. */
+function errorTotal(text: string | undefined): number | undefined {
+  return text === undefined ? undefined : count(/TOTAL_ERR_\w+ (\d+)/.exec(text)?.[1]);
+}
+
+function readPorts(files: Strings, folder: string): Port[] {
+  const prefix = `${folder}ports/`;
+  const paths = Object.keys(files).filter((path) => path.startsWith(prefix));
+  const numbers = new Set(paths.map((path) => Number.parseInt(path.slice(prefix.length), 10)));
+  return [...numbers].map((number) => {
+    const file = (name: string): string | undefined => files[`${prefix}${number}/${name}`]?.replace(/^\d+: /, "").trim();
+    return {
+      number,
+      state: file("state"),
+      physicalState: file("phys_state"),
+      gigabits: Number.parseFloat(file("rate") ?? "") || undefined,
+      linkLayer: file("link_layer"),
+    };
+  });
+}
+
+function addSerial(part: Part, kind: keyof NonNullable<Part["serials"]>, text: string | undefined): void {
+  if (!text || !/[1-9a-z]/i.test(text)) return;
+  part.serials ??= {};
+  part.serials[kind] ??= text.toLowerCase();
+}
+
+function addAttribute(part: Part, name: string, text: string | undefined): void {
+  const value = text?.trim();
+  if (!value || part.attributes?.some((attribute: Attribute) => attribute.name === name)) return;
+  part.attributes ??= [];
+  part.attributes.push({ name, value });
+}
+
+function readInterface(part: Part, files: Strings, folder: string): Interface | undefined {
+  const [type, name] = folder.split("/").slice(-3);
+  const file = (entry: string): string | undefined => files[folder + entry]?.trim();
+  if (type === "net") {
+    // Only a permanent address names the part: a bond or an administrator may set another.
+    const isPermanent = (file("addr_assign_type") ?? "0") === "0" && file("address")?.length === 17;
+    if (isPermanent && !part.physicalFunction) addSerial(part, "mac", file("address"));
+    const megabits = count(file("speed"));
+    return { type, name, state: file("operstate"), gigabits: megabits && megabits < 1e7 ? megabits / 1000 : undefined };
+  }
+  if (type === "infiniband") {
+    if (!part.physicalFunction) addSerial(part, "guid", file("node_guid")?.replaceAll(":", ""));
+    addAttribute(part, "firmware version", file("fw_ver"));
+    return { type: "rdma", name, ports: readPorts(files, folder) };
+  }
+  if (type === "nvme") {
+    addSerial(part, "board", file("serial"));
+    addAttribute(part, "firmware version", file("firmware_rev"));
+    addAttribute(part, "drive model", file("model"));
+    return { type, name, state: file("state") };
+  }
+  return type === "drm" ? { type, name } : undefined;
+}
+
+/** For a tree saved without the single id files. */
+function applyModalias(part: Part, modalias: string): void {
+  const fields = /v(\w{8})d(\w{8})sv(\w{8})sd(\w{8})bc(\w\w)sc(\w\w)i(\w\w)/.exec(modalias);
+  if (!fields) return;
+  part.vendor ??= count(`0x${fields[1]}`);
+  part.device ??= count(`0x${fields[2]}`);
+  part.subsystemVendor ??= count(`0x${fields[3]}`);
+  part.subsystemDevice ??= count(`0x${fields[4]}`);
+  part.classCode ??= count(`0x${fields.slice(5).join("")}`);
+}
+
+/** What the function's own folder says. */
+export function readFunction({ files, links, config, vpd }: SysfsFunction, address: string, parent?: string): Part {
+  const numa = count(files.numa_node);
+  const part: Part = {
+    id: address,
+    type: "function",
+    address,
+    parent,
+    vendor: count(files.vendor),
+    device: count(files.device),
+    subsystemVendor: count(files.subsystem_vendor),
+    subsystemDevice: count(files.subsystem_device),
+    revision: count(files.revision),
+    classCode: count(files.class),
+    config,
+    numa,
+    // With no NUMA node the kernel lists every CPU, which says nothing about nearness.
+    cpus: numa === undefined ? undefined : files.local_cpulist?.trim(),
+    cpuMask: numa === undefined ? undefined : files.local_cpus,
+    driver: links?.driver && lastSegment(links.driver),
+    iommuGroup: links?.iommu_group ? count(lastSegment(links.iommu_group)) : undefined,
+    iommuType: undefined,
+    physicalFunction: links?.physfn && lastSegment(links.physfn),
+    suspended: files["power/runtime_status"]?.startsWith("suspended"),
+    portType: undefined,
+    model: undefined,
+    link: undefined,
+    errors: undefined,
+  };
+  if (files.max_link_speed !== undefined || files.current_link_speed !== undefined) {
+    part.link = {
+      speed: parseSpeed(files.current_link_speed),
+      width: count(files.current_link_width),
+      maxSpeed: parseSpeed(files.max_link_speed),
+      maxWidth: count(files.max_link_width),
+    };
+  }
+  if (files.aer_dev_correctable !== undefined || files.aer_dev_fatal !== undefined) {
+    part.errors = {
+      correctable: errorTotal(files.aer_dev_correctable),
+      nonFatal: errorTotal(files.aer_dev_nonfatal),
+      fatal: errorTotal(files.aer_dev_fatal),
+    };
+  }
+  if (files.modalias) applyModalias(part, files.modalias);
+  // Processor internals, most of a server's functions, have none of what follows.
+  if (part.classCode !== undefined && (part.classCode >> 16 === 0x06 || part.classCode >> 8 === 0x0880) && !vpd) {
+    return part;
+  }
+
+  for (const path in files) {
+    const found = path.endsWith("/") && readInterface(part, files, path);
+    if (!found) continue;
+    part.interfaces ??= [];
+    part.interfaces.push(found);
+  }
+  addSerial(part, "chip", files.unique_id?.trim());
+  addSerial(part, "board", files.serial_number?.trim());
+  addAttribute(part, "firmware label", files.label);
+  addAttribute(part, "VBIOS version", files.vbios_version);
+  addAttribute(part, "compute partition", files.current_compute_partition);
+  if (vpd) {
+    const serial = applyProductData(part, vpd);
+    addSerial(part, "board", serial);
+  }
+  return part;
+}
