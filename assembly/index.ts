@@ -3,3 +3,4 @@ export * from "./arena";
 export { decodeCpuMask } from "./cpu-mask";
 export { buildMatrix, planeBytes } from "./matrix";
 export { findPath, pathBandwidth } from "./path";
+export * from "./vendor-fields";

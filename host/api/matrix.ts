@@ -28,7 +28,10 @@ export function selectDevices(machine: Machine, set: MatrixOptions["devices"] = 
   );
 }
 
-export function pairMatrices(machine: Machine, devices: MachineNode[]): Pick<MatrixReport, "switches" | "pcie" | "link"> {
+export function pairMatrices(
+  machine: Machine,
+  devices: MachineNode[],
+): Pick<MatrixReport, "switches" | "pcie" | "link"> {
   const planes = buildPlanes(machine, devices);
   const names = Array.from({ length: 64 }, (_, classes) => className(classes));
   const rowsOf = <T>(plane: Uint8Array, convert: (cell: number) => T): T[][] =>

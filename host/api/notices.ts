@@ -52,7 +52,8 @@ export function machineNotices(machine: Machine): string[] {
     machine.wiringHidden && "this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees",
     hasInferredSwitches(machine) && "port types are not known, so switches are inferred from how bridges nest",
     hasDeclaredSwitches(machine) && "some switches are declared by a topology file, not seen on the machine",
-    unplaced > 0 && `the place in the PCI tree of ${plural(unplaced, "device")} is not known, nor the switches on their paths`,
+    unplaced > 0 &&
+      `the place in the PCI tree of ${plural(unplaced, "device")} is not known, nor the switches on their paths`,
     about(
       (node) => node.has(Flag.Lost),
       (names) => `fallen off the bus or not answering: ${names}`,

@@ -33,7 +33,8 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
       link: summarizeLink(linkOwner?.link),
       notes: nodeNotes(node),
     })),
-    narrowest: narrowest && narrowestLink ? { hop: narrowestHop, address: narrowest.address, link: narrowestLink } : null,
+    narrowest:
+      narrowest && narrowestLink ? { hop: narrowestHop, address: narrowest.address, link: narrowestLink } : null,
     bandwidth,
     fabricBandwidth: connection?.bandwidth ?? null,
     peerAccess: connection?.peerAccess ?? null,

@@ -28,7 +28,12 @@ export function summarizeDevice(node: MachineNode): DeviceSummary {
 export function summarizeLink(link: PcieLink | undefined): LinkSummary | null {
   if (!link) return null;
   const { speed, capableSpeed, ...rest } = link;
-  return { generation: speed, gigatransfers: speed && GIGATRANSFERS[speed - 1], capableGeneration: capableSpeed, ...rest };
+  return {
+    generation: speed,
+    gigatransfers: speed && GIGATRANSFERS[speed - 1],
+    capableGeneration: capableSpeed,
+    ...rest,
+  };
 }
 
 /** What is out of the ordinary about a node, in a few words each. */
@@ -45,7 +50,9 @@ export function nodeNotes(node: MachineNode): string[] {
     sameChip.length > 0 && `one chip with ${sameChip.map(({ address }) => address).join(", ")}`,
     node.part.unit !== undefined && node.part.unit > 0 && `chip ${node.part.unit} of this function`,
     ownsSlot && slot.repeats && "this slot number repeats",
-    ownsSlot && slot.disagrees && `slot sources disagree: ${slot.claims.map((claim) => `${claim.source} ${claim.name}`).join(", ")}`,
+    ownsSlot &&
+      slot.disagrees &&
+      `slot sources disagree: ${slot.claims.map((claim) => `${claim.source} ${claim.name}`).join(", ")}`,
   ];
   return notes.filter((note) => typeof note === "string");
 }

@@ -42,7 +42,9 @@ export function findByOrder(
     const members = [...nodes.keys()].filter((node) => isMember(nodes[node].part));
     if (numbered.length === 0 || members.length === 0) continue;
     if (numbered.length !== members.length || members.some((node) => numberOf(nodes[node].part) !== undefined)) {
-      notices.push(`${numbered.length} ${what} with no address cannot be told among the ${members.length} on the bus, and are listed apart`);
+      notices.push(
+        `${numbered.length} ${what} with no address cannot be told among the ${members.length} on the bus, and are listed apart`,
+      );
       continue;
     }
     members.sort((a, b) => compareAddresses(nodes[a].part, nodes[b].part));

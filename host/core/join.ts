@@ -165,7 +165,8 @@ export class Join {
     if (node.parent >= 0) {
       // A guest's flat tree gives way to the switches that its provider declares.
       const joinedTo = this.nodes[ids.get(above?.id ?? "") ?? -1];
-      root = above?.type === "switch" && (!joinedTo || joinedTo.part.type === "switch") ? this.flatRoot(node) : undefined;
+      root =
+        above?.type === "switch" && (!joinedTo || joinedTo.part.type === "switch") ? this.flatRoot(node) : undefined;
       if (root === undefined) return;
     }
     if (above?.type === "numa-root" && root !== undefined) {

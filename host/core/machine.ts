@@ -9,7 +9,15 @@ import { MachineNode } from "./node.js";
 import { LIBRARY_BITS, packClaims, packConfig, packNodes } from "./pack-nodes.js";
 import { packStatements, type StatementOrigin } from "./pack-statements.js";
 import { Table } from "./table.js";
-import { beginJob, type MachineTables, receiveMachine, receiveTable, sendMachine, sendTable, viewBytes } from "./wasm.js";
+import {
+  beginJob,
+  type MachineTables,
+  receiveMachine,
+  receiveTable,
+  sendMachine,
+  sendTable,
+  viewBytes,
+} from "./wasm.js";
 
 const LISTINGS = { some: Listing.Some, devices: Listing.Devices, functions: Listing.Functions };
 
@@ -21,10 +29,14 @@ function combineSystems(readings: Reading[]): SystemFacts {
 function packSystem(readings: Reading[], { numaNodes, guest }: SystemFacts): Table {
   const withCpus = numaNodes?.filter((node) => cpuList(node) !== "");
   // A library speaks for its own devices only, whatever it lists.
-  const complete = readings.filter(({ facts }) => !facts.filtered && facts.parts.length > 0 && facts.lists !== "some");
+  const complete = readings.filter(({ facts }) => !facts.filtered && facts.parts.length > 0);
   const table = new Table(System.Columns, 1);
   table.set(System.Listing, 0, Math.max(Listing.Some, ...readings.map(({ facts }) => LISTINGS[facts.lists])));
-  table.set(System.CompleteLibraries, 0, complete.reduce((bits, { kind }) => bits | (LIBRARY_BITS.get(kind) ?? 0), 0));
+  table.set(
+    System.CompleteLibraries,
+    0,
+    complete.reduce((bits, { kind }) => bits | (LIBRARY_BITS.get(kind) ?? 0), 0),
+  );
   // A source that lists only some devices may leave out NUMA nodes too.
   const listsNodes = readings.some(({ facts }) => facts.system?.numaNodes && facts.lists !== "some");
   table.set(System.CpuNodes, 0, withCpus && (listsNodes || withCpus.length > 1) ? withCpus.length : undefined);

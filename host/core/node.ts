@@ -93,7 +93,8 @@ export class MachineNode {
 
   get children(): MachineNode[] {
     const children: MachineNode[] = [];
-    for (let child = this.related(Node.FirstChild); child; child = child.related(Node.NextSibling)) children.push(child);
+    for (let child = this.related(Node.FirstChild); child; child = child.related(Node.NextSibling))
+      children.push(child);
     return children;
   }
 
@@ -170,7 +171,10 @@ export class MachineNode {
     const found: Slot["claims"] = [];
     for (let row = this.value(Node.Slot); row !== null; row = claims.known(Claim.Next, row)) {
       // Rows past the sources' own are the ones that the core took from Slot Capabilities.
-      const { name, source } = slotFacts[row] ?? { name: `${claims.get(Claim.Number, row)}`, source: "slot-capabilities" };
+      const { name, source } = slotFacts[row] ?? {
+        name: `${claims.get(Claim.Number, row)}`,
+        source: "slot-capabilities",
+      };
       if (!found.some((claim) => claim.name === name && claim.source === source)) found.push({ name, source });
     }
     if (found.length === 0) return undefined;

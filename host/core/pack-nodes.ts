@@ -36,7 +36,8 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
   table.set(Node.Device, row, part.device);
   table.set(Node.SubsystemDevice, row, part.subsystemDevice);
   table.set(Node.Class, row, part.classCode);
-  if (part.kind && part.classCode === undefined || part.kind === "other") table.set(Node.Kind, row, KINDS.indexOf(part.kind));
+  if ((part.kind && part.classCode === undefined) || part.kind === "other")
+    table.set(Node.Kind, row, KINDS.indexOf(part.kind));
   table.set(Node.PortType, row, orAbsent(part.portType));
   table.set(Node.PortSlot, row, part.portSlot);
   table.set(Node.Acs, row, orAbsent(part.acsControl));

@@ -2,6 +2,14 @@
 import type { NpuFacts } from "./facts.js";
 import { core } from "./wasm.js";
 
+/** By CUDA's number for each. */
+export const CLIQUE_TYPES = [
+  "unicast-pointer",
+  "multicast-pointer",
+  "unicast-logical-endpoint",
+  "multicast-logical-endpoint",
+];
+
 const FABRIC_STATES = ["not supported", "not started", "in progress", "completed"];
 const SUMMARIES = [undefined, "healthy", "unhealthy", "limited capacity"];
 /** In the order of the core's health fields. */
@@ -49,10 +57,15 @@ export function describeFabricHealth(mask: number, summary: number): string | un
 }
 
 /** Undefined when the ids are unknown. */
+export function isInPod({ pod, server }: NpuFacts): boolean | undefined {
+  return pod === undefined || server === undefined ? undefined : Boolean(core().isInPod(server, pod));
+}
+
+/** Undefined when the ids are unknown. */
 export function describePodPosition({ pod, server, sdid }: NpuFacts): string | undefined {
   if (pod === undefined || server === undefined) return undefined;
-  const { isInPod, sdidChip, sdidDie, sdidDevice } = core();
-  if (!isInPod(server, pod)) return "in no SuperPoD";
+  const { sdidChip, sdidDie, sdidDevice } = core();
+  if (!isInPod({ pod, server })) return "in no SuperPoD";
   const device = sdid === undefined ? "" : `, chip ${sdidChip(sdid)}, die ${sdidDie(sdid)}, device ${sdidDevice(sdid)}`;
   return `pod ${pod}, server ${server}${device}`;
 }

@@ -3,7 +3,14 @@ import { Flag } from "../../assembly/layout.js";
 import { formatSpeed } from "./link-speed.js";
 import type { MachineNode, NodeRole } from "./node.js";
 
-const KIND_NOUNS = { gpu: "GPU", npu: "NPU", accelerator: "accelerator", nic: "NIC", storage: "drive", other: "device" };
+const KIND_NOUNS = {
+  gpu: "GPU",
+  npu: "NPU",
+  accelerator: "accelerator",
+  nic: "NIC",
+  storage: "drive",
+  other: "device",
+};
 const ROLE_NOUNS: Record<NodeRole, string> = {
   endpoint: "device",
   "host-bridge": "host bridge",
@@ -42,7 +49,9 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 
 /** "a, b, c and 5 more". */
 export function listOf(items: string[], most = 8): string {
-  return items.length > most + 1 ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : items.join(", ");
+  return items.length > most + 1
+    ? `${items.slice(0, most).join(", ")} and ${items.length - most} more`
+    : items.join(", ");
 }
 
 export function capitalized(text: string): string {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import { write } from "./write.js";
 
@@ -8,12 +7,11 @@ const BUNDLES = {
   "dist/index.js": { entry: "host/api/index.ts", platform: "browser", format: "esm" },
   "dist/node.js": { entry: "host/api/node.ts", platform: "node", format: "esm" },
   "dist/collect-child.cjs": { entry: "host/collect/child.ts", ...script },
-  "dist/hopscope.cjs": { entry: "host/cli/main.ts", ...script },
+  "dist/hopscope.cjs": { entry: "host/cli/main.ts", banner: { js: "#!/usr/bin/env node" }, ...script },
 };
 
 export async function buildBundles() {
   for (const [outfile, { entry, ...options }] of Object.entries(BUNDLES)) {
-    if (!existsSync(entry)) continue;
     const common = { entryPoints: [entry], outfile, bundle: true, write: false, target: "es2022", external: ["koffi"] };
     const { outputFiles } = await build({ ...common, ...options });
     write(outfile, outputFiles[0].contents, 0o755);

@@ -18,7 +18,8 @@ function identify(folder: string, data: SysfsData, parts: Part[]): string | unde
   const above = folder.slice(0, -name.length - 1);
   if (FUNCTION_NAME.test(lastSegment(above))) return lastSegment(above);
   // Where there is no ACPI, or the bus is a hypervisor's, the platform device above it is its name.
-  const firmwarePath = data.files[`${folder}/firmware_node/path`]?.trim() ?? (above === "sys/devices" ? undefined : above);
+  const firmwarePath =
+    data.files[`${folder}/firmware_node/path`]?.trim() ?? (above === "sys/devices" ? undefined : above);
   parts.push({ id: name, type: "host-bridge", address: name.slice("pci".length), firmwarePath });
   return name;
 }
@@ -55,7 +56,9 @@ function read(source: Source): Facts {
     parts.push(part);
   }
 
-  const unlisted = Object.keys(data.errors).some((path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)));
+  const unlisted = Object.keys(data.errors).some(
+    (path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)),
+  );
   const kfd = readKfd(data.files);
   return {
     ...readSystem(data),

@@ -27,7 +27,8 @@ function readPorts(files: Strings, folder: string): Port[] {
   const paths = Object.keys(files).filter((path) => path.startsWith(prefix));
   const numbers = new Set(paths.map((path) => Number.parseInt(path.slice(prefix.length), 10)));
   return [...numbers].map((number) => {
-    const file = (name: string): string | undefined => files[`${prefix}${number}/${name}`]?.replace(/^\d+: /, "").trim();
+    const file = (name: string): string | undefined =>
+      files[`${prefix}${number}/${name}`]?.replace(/^\d+: /, "").trim();
     return {
       number,
       state: file("state"),

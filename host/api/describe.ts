@@ -1,0 +1,98 @@
+import { Node } from "../../assembly/layout.js";
+import { hex } from "../core/address.js";
+import { cpuList } from "../core/cpu-mask.js";
+import type { FabricFacts, NpuFacts } from "../core/facts.js";
+import type { MachineNode } from "../core/node.js";
+import { CLIQUE_TYPES, isInPod } from "../core/vendor-fields.js";
+import type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
+import { analyze, type MachineInput } from "./analyze.js";
+import { machineNotices } from "./notices.js";
+import { nodeNotes, summarizeLink, withoutUnknowns } from "./summaries.js";
+
+function describeFabric(fabric: FabricFacts | undefined): TreeNode["fabric"] {
+  if (fabric?.cluster === undefined) return null;
+  const cliques = CLIQUE_TYPES.map((type, at) => ({ type, id: fabric.cliques?.[at] ?? null }));
+  return { via: fabric.via ?? null, cluster: fabric.cluster, cliques };
+}
+
+function describeNpu(npu: NpuFacts | undefined): TreeNode["npu"] {
+  if (!npu) return null;
+  return {
+    chip: npu.chip ?? null,
+    smp: npu.smp ?? null,
+    pod: npu.pod ?? null,
+    server: npu.server ?? null,
+    sdid: npu.sdid ?? null,
+    chassis: npu.chassis ?? null,
+    inPod: isInPod(npu) ?? null,
+    virtual: npu.virtual ?? null,
+    health: npu.health ?? null,
+    networkHealth: npu.networkHealth ?? null,
+  };
+}
+
+function describeNode(node: MachineNode): TreeNode {
+  const { part, slot } = node;
+  const inHex = (column: Node, digits: number): string | null => {
+    const value = node.value(column);
+    return value === null ? null : hex(value, digits);
+  };
+  return {
+    id: node.index,
+    parent: node.parent?.index ?? null,
+    role: node.role,
+    label: node.label,
+    kind: node.kind,
+    name: node.name,
+    address: node.address,
+    slot: slot?.name ?? null,
+    numa: node.numa,
+    slotSources: slot?.claims ?? [],
+    vendorId: inHex(Node.Vendor, 4),
+    deviceId: inHex(Node.Device, 4),
+    class: inHex(Node.Class, 6),
+    driver: part.driver ?? null,
+    cpus: node.cpus,
+    link: summarizeLink(node.link),
+    acsControl: node.value(Node.Acs),
+    iommuGroup: part.iommuGroup ?? null,
+    physicalFunction: node.physicalFunction?.address ?? null,
+    matters: node.matters,
+    indices: withoutUnknowns(part.indices),
+    serials: withoutUnknowns(node.serials),
+    interfaces: part.interfaces ?? [],
+    memoryBytes: part.memoryBytes ?? null,
+    nvlinks: part.nvlinks ?? null,
+    fabric: describeFabric(part.fabric),
+    npu: describeNpu(part.npu),
+    attributes: part.attributes ?? [],
+    sources: [...new Set(node.origins.map(({ reading }) => reading.kind))],
+    notes: nodeNotes(node),
+  };
+}
+
+/** The tree, parents first, with every name and fact of each device. */
+export function describe(input: MachineInput): ShowReport {
+  const machine = analyze(input);
+  const { snapshot, system } = machine;
+  return {
+    host: machine.host,
+    model: system.model ?? null,
+    time: snapshot.time,
+    wiringHidden: machine.wiringHidden,
+    numaNodes: (system.numaNodes ?? []).map((node) => ({
+      id: node.id,
+      cpus: cpuList(node) ?? null,
+      memoryBytes: node.memoryBytes ?? null,
+    })),
+    nodes: machine.treeOrder.map(describeNode),
+    attributes: machine.attributes,
+    sources: snapshot.sources.map(({ kind, origin, status, reason }) => ({
+      kind,
+      origin,
+      status,
+      reason: reason ?? null,
+    })),
+    notices: machineNotices(machine),
+  };
+}

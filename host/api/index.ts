@@ -1,0 +1,16 @@
+// The library, for Node and browsers alike.
+export type { Machine } from "../core/machine.js";
+export { InputError } from "../snapshot/errors.js";
+export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../snapshot/generated/common.js";
+export type { MatrixReport } from "../snapshot/generated/matrix.js";
+export type { PathHop, PathReport } from "../snapshot/generated/path.js";
+export type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
+export { LIMITS } from "../snapshot/limits.js";
+export type { Snapshot, Source } from "../snapshot/snapshot.js";
+export { FORMAT_VERSION, parseSnapshot, serializeSnapshot, VERSION, validateSnapshot } from "../snapshot/snapshot.js";
+export { analyze, type MachineInput } from "./analyze.js";
+export { describe } from "./describe.js";
+export { type MatrixOptions, matrix } from "./matrix.js";
+export { merge } from "./merge.js";
+export { open } from "./open.js";
+export { path } from "./path.js";

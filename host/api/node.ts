@@ -1,0 +1,3 @@
+// The library in Node: all of index.ts, and what needs the machine itself.
+export { type CollectOptions, collect } from "../collect/index.js";
+export * from "./index.js";

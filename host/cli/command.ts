@@ -1,0 +1,55 @@
+// What the commands share.
+import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
+import type { Terminal } from "../render/text/terminal.js";
+import { notify, terminal, writeOutput } from "./io.js";
+
+export const EXIT_FAILED = 1;
+export const EXIT_COULD_NOT_RUN = 2;
+
+interface Definition<Arguments> {
+  /** As yargs takes it: `matrix [file]`. */
+  usage: string;
+  summary: string;
+  /** Arguments after the program's name, and what they do. */
+  examples: [string, string][];
+  options(yargs: Argv): Argv<Arguments>;
+  run(args: ArgumentsCamelCase<Arguments>): Promise<void>;
+}
+
+export function defineCommand<Arguments>({
+  usage,
+  summary,
+  examples,
+  options,
+  run,
+}: Definition<Arguments>): CommandModule {
+  return {
+    command: usage,
+    describe: summary,
+    builder: (yargs) => options(yargs).example(examples.map(([args, what]) => [`$0 ${args}`, what])),
+    handler: (args) => run(args as ArgumentsCamelCase<Arguments>),
+  };
+}
+
+export const FILE_ARGUMENT = {
+  type: "string",
+  describe: "A snapshot or any file that hopscope reads; - is standard input. Without one: this machine",
+} as const;
+
+export const OUTPUT_OPTION = { alias: "o", type: "string", requiresArg: true, describe: "Write to this file" } as const;
+
+export const TEXT_OR_JSON = { choices: ["text", "json"], default: "text", describe: "Output format" } as const;
+
+export function toJson(report: object): string {
+  return `${JSON.stringify(report, null, 2)}\n`;
+}
+
+/** The report to stdout or a file, and its notices to stderr. */
+export function printReport<Report extends object>(
+  report: Report & { notices?: string[] },
+  { format, output }: { format: string; output?: string },
+  asText: (report: Report, terminal: Terminal) => string,
+): void {
+  writeOutput(output, format === "json" ? toJson(report) : asText(report, terminal(output)));
+  notify(report.notices ?? []);
+}

@@ -1,0 +1,115 @@
+// Files, standard streams and the terminal.
+import { randomBytes } from "node:crypto";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isatty } from "node:tty";
+import { getSystemErrorMap } from "node:util";
+import { analyze, collect, InputError, type Machine, open, type Snapshot } from "../api/node.js";
+import { PLAIN_TERMINAL, printable, type Terminal } from "../render/text/terminal.js";
+import { naming } from "../snapshot/errors.js";
+import { enforceLimit } from "../snapshot/limits.js";
+
+export const displayName = (file: string): string => (file === "-" ? "standard input" : file);
+
+/** Runs a file operation, and words its failure for the user. */
+export function withFile<T>(file: string, verb: string, action: () => T): T {
+  try {
+    return naming(displayName(file), action);
+  } catch (error) {
+    const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw cause ? new InputError(`${displayName(file)}: cannot ${verb}: ${cause}`) : error;
+  }
+}
+
+/** Reads a pipe too, and stops at the limit rather than at its end. */
+function readAll(descriptor: number): Buffer {
+  const { size } = fstatSync(descriptor);
+  enforceLimit("fileBytes", size, "bytes");
+  const chunks: Buffer[] = [];
+  for (let total = 0; ; ) {
+    const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
+    const length = readSync(descriptor, chunk);
+    if (length === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+    chunks.push(length < chunk.length ? Buffer.from(chunk.subarray(0, length)) : chunk);
+    total += length;
+    enforceLimit("fileBytes", total, "bytes");
+  }
+}
+
+/** `-` is standard input. */
+export function readBytes(file: string): Buffer {
+  return withFile(file, "read", () => {
+    if (file === "-") return readAll(0);
+    const descriptor = openSync(file, "r");
+    try {
+      return readAll(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+/** A snapshot or any importable file; with no file, this machine. */
+export async function loadSnapshot(file: string | undefined): Promise<Snapshot> {
+  return file === undefined ? collect() : open(readBytes(file), displayName(file));
+}
+
+export async function loadMachine(file: string | undefined): Promise<Machine> {
+  const snapshot = await loadSnapshot(file);
+  return naming(file === undefined ? "this machine" : displayName(file), () => analyze(snapshot));
+}
+
+/** Writes beside the target and renames, so that a reader, a kill or a full disk never meets half a file. */
+function replaceFile(file: string, contents: string | Uint8Array): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+  const temporary = join(dirname(target), `.${basename(target).slice(0, 200)}.${randomBytes(6).toString("hex")}.tmp`);
+  const descriptor = openSync(temporary, "wx", mode);
+  try {
+    try {
+      writeFileSync(descriptor, contents);
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** To a file, whole or not at all; with no file or `-`, to standard output. */
+export function writeOutput(file: string | undefined, contents: string | Uint8Array): void {
+  if (file === undefined || file === "-") process.stdout.write(contents);
+  else {
+    withFile(file, "write", () => {
+      // A device or a named pipe cannot be replaced.
+      if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, contents);
+      else replaceFile(file, contents);
+    });
+  }
+}
+
+export function notify(notices: readonly string[]): void {
+  if (notices.length > 0) process.stderr.write(notices.map((notice) => `notice: ${printable(notice)}\n`).join(""));
+}
+
+/** What text for `output` should fit. */
+export function terminal(output?: string): Terminal {
+  const isTerminal = output === undefined && isatty(1);
+  const width = (isTerminal && process.stdout.columns) || Number(process.env.COLUMNS) || PLAIN_TERMINAL.width;
+  return { width, colour: isTerminal && !process.env.NO_COLOR && process.env.TERM !== "dumb" };
+}
