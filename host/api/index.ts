@@ -14,3 +14,4 @@ export { type MatrixOptions, matrix } from "./matrix.js";
 export { merge } from "./merge.js";
 export { open } from "./open.js";
 export { path } from "./path.js";
+export * from "./topology/index.js";

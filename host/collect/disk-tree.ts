@@ -3,6 +3,8 @@ import type { FileTree } from "../sources/sysfs/file-tree.js";
 
 /** No file that the walk reads comes near this, but a saved tree could link to an endless device. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
+/** For a file under /proc/sys the kernel allocates all that is asked for, and refuses megabytes. */
+const READ_BYTES = 16 * 1024;
 
 function unlessAbsent<T>(action: () => T, absent = ["ENOENT", "ENOTDIR"]): T | undefined {
   try {
@@ -34,7 +36,7 @@ export function diskTree(root: string): FileTree {
 
   function readWhole(descriptor: number): string {
     for (let length = 0; length < text.length; ) {
-      const count = readSync(descriptor, text, length, text.length - length, null);
+      const count = readSync(descriptor, text, length, Math.min(READ_BYTES, text.length - length), null);
       if (count === 0) return text.toString("utf8", 0, length);
       length += count;
     }

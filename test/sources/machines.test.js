@@ -5,6 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { diff, matrix, merge, open } from "../../host/api/index.js";
 import { assertTruth, BASE, openFile, PASTES, sample } from "../support/formats.js";
+import { cellsOf } from "../support/matrices.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
 
 const CORPUS = join(SHARED, "corpus");
@@ -28,15 +29,6 @@ function assertBoot(folder) {
       assert.equal(realChanges(snapshot, later), [], `${folder}: ${name} to ${other}`);
   }
   assertTruth(everything(merge(opened.map(([, snapshot]) => snapshot))), truth, `${folder}, merged`);
-}
-
-/** The cells of a pasted matrix, by a split that knows nothing of headers. */
-function cellsOf(text) {
-  const rows = text
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter((words) => words.indexOf("X") > 0 && words[1] !== "=");
-  return rows.map((words) => words.slice(0, rows.length + 1));
 }
 
 function assertCellForCell(text, name) {

@@ -10,7 +10,14 @@ import { program, ROOT } from "./needs.js";
 
 const SOURCES = join(ROOT, "test/libraries");
 const BUILT = join(ROOT, ".cache/test-libraries");
-const FILE_NAMES = { nvml: "libnvidia-ml.so.1", cuda: "libcuda.so.1", acl: "libacl_rt.so", dcmi: "libdcmi.so", opencl: "libOpenCL.so.1" };
+const FILE_NAMES = {
+  nvml: "libnvidia-ml.so.1",
+  cuda: "libcuda.so.1",
+  acl: "libacl_rt.so",
+  dcmi: "libdcmi.so",
+  opencl: "libOpenCL.so.1",
+  cfgmgr: "cfgmgr32.so",
+};
 
 const TARGETS = join(ROOT, ".cache/conda/targets");
 const NVIDIA_HEADERS = (existsSync(TARGETS) ? readdirSync(TARGETS) : [])
@@ -26,7 +33,13 @@ function compile(kind, driver, realHeaders) {
   const flags = ["-shared", "-fPIC", "-Werror=implicit-function-declaration", `-DDRIVER=${driver}`];
   if (realHeaders) flags.push("-DREAL_HEADERS", `-I${NVIDIA_HEADERS}`);
   const inputs = [`${kind}.c`, "machine.h", "nvidia-fallback.h"].map((file) => readFileSync(join(SOURCES, file)));
-  const built = join(BUILT, `${kind}-${createHash("sha256").update([...flags, ...inputs].join()).digest("hex").slice(0, 16)}.so`);
+  const built = join(
+    BUILT,
+    `${kind}-${createHash("sha256")
+      .update([...flags, ...inputs].join())
+      .digest("hex")
+      .slice(0, 16)}.so`,
+  );
   if (!existsSync(built)) {
     mkdirSync(BUILT, { recursive: true });
     execFileSync("cc", [...flags, "-o", `${built}.${process.pid}`, join(SOURCES, `${kind}.c`), "-ldl"]);

@@ -38,13 +38,31 @@ function nvidia({ host = "node01", driver = 5, faults = {} }, addresses, describ
     ancestors: addresses.map((_, peer) => (index < half === peer < half ? "NODE" : "SYS")),
     ...describeGpu(index, index < half ? 0 : 1),
   }));
-  return { host, kinds: ["nvml", "cuda"], driver, driverVersion: "580.65.06", nvmlVersion: "13.580.65.06", faults, gpus };
+  return {
+    host,
+    kinds: ["nvml", "cuda"],
+    driver,
+    driverVersion: "580.65.06",
+    nvmlVersion: "13.580.65.06",
+    faults,
+    gpus,
+  };
 }
 
-const registered = (cluster, cliques) => ({ state: 3, status: 0, cluster, cliques: [...cliques], healthMask: HEALTHY_MASK, healthSummary: 1 });
+const registered = (cluster, cliques) => ({
+  state: 3,
+  status: 0,
+  cluster,
+  cliques: [...cliques],
+  healthMask: HEALTHY_MASK,
+  healthSummary: 1,
+});
 
 /** Eight H100s on four NVSwitches. `driver` is 1 (oldest) to 5; see test/libraries/nvml.c. */
-export function nvswitchServer({ addresses = [0x18, 0x2a, 0x3a, 0x5d, 0x9a, 0xab, 0xba, 0xdb].map(onBus), ...options } = {}) {
+export function nvswitchServer({
+  addresses = [0x18, 0x2a, 0x3a, 0x5d, 0x9a, 0xab, 0xba, 0xdb].map(onBus),
+  ...options
+} = {}) {
   const switches = [4, 5, 5, 4].flatMap((links, index) => times(links, () => onBus(5 + index)));
   return nvidia(options, addresses, (_, socket) => ({
     name: "NVIDIA H100 80GB HBM3",
@@ -157,7 +175,16 @@ const INFERENCE = {
   soc: "Ascend310P3",
   deviceId: 0xd500,
   aclHidesAddress: true,
-  attributes: { 101: 8, 102: "refused", 201: 7, 301: 22 * GIB, 403: "refused", 404: "refused", 405: "refused", 601: 2002 },
+  attributes: {
+    101: 8,
+    102: "refused",
+    201: 7,
+    301: 22 * GIB,
+    403: "refused",
+    404: "refused",
+    405: "refused",
+    601: 2002,
+  },
 };
 const inferenceNpu = () => ({ uuid: undefined, networkHealth: undefined });
 
@@ -176,7 +203,19 @@ export function duoServer(options = {}) {
 
 /** Eight Ascend 950 in two groups on the Unified Bus, with no PCI address. */
 export function ubServer(options = {}) {
-  const simt = { 202: 32, 203: 2048, 204: 262144, 205: 65535, 206: 65535, 207: 65535, 208: 65535, 209: 2048, 210: 2048, 211: 2048, 212: 64 };
+  const simt = {
+    202: 32,
+    203: 2048,
+    204: 262144,
+    205: 65535,
+    206: 65535,
+    207: 65535,
+    208: 65535,
+    209: 2048,
+    210: 2048,
+    211: 2048,
+    212: 64,
+  };
   const attributes = { ...simt, 406: "refused", 408: 2, 409: 1, 410: 0, 601: 3510 };
   const link = (a, b) => (a >> 2 === b >> 2 ? "UB" : "SYS");
   const model = { soc: "Ascend950PR_9599", product: "Atlas 850", deviceId: 0xd806, dcmiV2: true, attributes };

@@ -73,7 +73,9 @@ export function topologyOf(snapshot: Snapshot): Topology {
 export function topologyManager(name: string): TopologyReader {
   const backend = findBackend(name);
   const recognises = (device: TopologyDevice): boolean =>
-    "recognises" in backend ? backend.recognises(device) : DEVICE_TYPES[name as keyof typeof DEVICE_TYPES].test(device.type);
+    "recognises" in backend
+      ? backend.recognises(device)
+      : DEVICE_TYPES[name as keyof typeof DEVICE_TYPES].test(device.type);
   return {
     name,
     deserializeTopology(json) {

@@ -21,7 +21,12 @@ export interface BuiltInBackend {
 const OPENCL_TYPES = { CPU: "Host", GPU: "GPU", accelerator: "Accelerator", custom: "Custom Hardware" };
 
 /** As HiCR lays out an accelerator: one processor, and one memory space if its size is known. */
-function accelerator(family: string, part: Part, identifier: number | undefined, processor: Properties = {}): TopologyDevice {
+function accelerator(
+  family: string,
+  part: Part,
+  identifier: number | undefined,
+  processor: Properties = {},
+): TopologyDevice {
   const { address, unit, model, serials, memoryBytes, lost, fabric, npu } = part;
   return {
     type: `${family} Device`,
@@ -57,9 +62,18 @@ function openclDevices(source: Source, snapshot: Snapshot): TopologyDevice[] {
     const processor = { "Compute Resource Type": `${type} Processing Unit`, "Compute Units": computeUnits };
     return {
       type,
-      properties: { "Device Identifier": index, "Device Type": type, Name: name, Platform: platform, "PCI Address": address },
+      properties: {
+        "Device Identifier": index,
+        "Device Type": type,
+        Name: name,
+        Platform: platform,
+        "PCI Address": address,
+      },
       computeResources: [{ type: "OpenCL Processor", properties: processor }],
-      memorySpaces: size === undefined ? [] : [{ type: "OpenCL Device RAM", size, properties: { "Memory Space Type": `${type} RAM` } }],
+      memorySpaces:
+        size === undefined
+          ? []
+          : [{ type: "OpenCL Device RAM", size, properties: { "Memory Space Type": `${type} RAM` } }],
     };
   });
 }
@@ -75,9 +89,13 @@ export const BUILT_IN: Record<keyof typeof DEVICE_TYPES, BuiltInBackend> = {
   },
   nvml: {
     sources: ["nvml"],
-    devices: (source, snapshot) => nvmlModule.read(source, snapshot).parts.map((part) => accelerator("NVML", part, part.indices?.nvml)),
+    devices: (source, snapshot) =>
+      nvmlModule.read(source, snapshot).parts.map((part) => accelerator("NVML", part, part.indices?.nvml)),
   },
-  acl: { sources: ["acl", "dcmi"], devices: (source, snapshot) => aclModule.read(source, snapshot).parts.map(aclDevice) },
+  acl: {
+    sources: ["acl", "dcmi"],
+    devices: (source, snapshot) => aclModule.read(source, snapshot).parts.map(aclDevice),
+  },
   dcmi: {
     sources: ["dcmi"],
     devices: (source, snapshot) =>
@@ -86,6 +104,7 @@ export const BUILT_IN: Record<keyof typeof DEVICE_TYPES, BuiltInBackend> = {
   opencl: { sources: ["opencl", "sysfs"], devices: openclDevices },
   kfd: {
     sources: ["sysfs"],
-    devices: ({ data }) => readKfd((data as SysfsData).files).parts.map((part) => accelerator("AMD", part, part.indices?.rocm)),
+    devices: ({ data }) =>
+      readKfd((data as SysfsData).files).parts.map((part) => accelerator("AMD", part, part.indices?.rocm)),
   },
 };

@@ -22,7 +22,9 @@ async function query(names: string[], { timeout, libraries }: QueryOptions = {})
   const sources = backends.flatMap((backend) => ("discover" in backend ? [] : backend.sources));
   const snapshot = sources.length > 0 ? collect({ timeout, libraries, sources }) : undefined;
   const topologies = backends.map(async (backend) =>
-    "discover" in backend ? new Topology(await backend.discover()) : builtInTopology(backend, (await snapshot) as Snapshot),
+    "discover" in backend
+      ? new Topology(await backend.discover())
+      : builtInTopology(backend, (await snapshot) as Snapshot),
   );
   return new Topology().merge(...(await Promise.all(topologies)));
 }

@@ -23,7 +23,9 @@ const ACCELERATORS: [RegExp, DeviceKind, keyof Indices][] = [
 
 function idIn({ properties }: ComputeResource, key: string): number | undefined {
   const value = properties?.[key];
-  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 65_536 ? (value as number) : undefined;
+  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 65_536
+    ? (value as number)
+    : undefined;
 }
 
 function textIn({ properties }: TopologyDevice, key: string): string | undefined {

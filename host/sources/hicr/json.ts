@@ -59,7 +59,8 @@ export function checkDevices(list: unknown): TopologyDevice[] {
         typeAndProperties(resource.type, resource.properties, `a compute resource of ${where}`),
       ),
       memorySpaces: entries(device.memorySpaces, `the memory spaces of ${where}`).map(({ type, size, properties }) => {
-        if (!Number.isInteger(size) || (size as number) < 0) throw invalid(`a memory space of ${where} has no size in bytes`);
+        if (!Number.isInteger(size) || (size as number) < 0)
+          throw invalid(`a memory space of ${where} has no size in bytes`);
         return { ...typeAndProperties(type, properties, `a memory space of ${where}`), size: size as number };
       }),
     };

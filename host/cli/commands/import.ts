@@ -1,0 +1,36 @@
+import { analyze, InputError, merge } from "../../api/node.js";
+import { machineNotices } from "../../api/notices.js";
+import { defineCommand } from "../command.js";
+import { loadSnapshot, notify } from "../io.js";
+import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
+
+export const importCommand = defineCommand({
+  usage: "import <files..>",
+  summary: "Save files of one machine as one snapshot",
+  examples: [
+    ["import lspci.txt topo.txt -o node01.json", "lspci's tree with nvidia-smi's links"],
+    ["import vm.json provider.xml -o vm-declared.json", "A cloud VM with the switches that its provider declares"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("files", {
+        type: "string",
+        array: true,
+        demandOption: true,
+        describe: "Any files that hopscope reads; - is standard input",
+      })
+      .options({
+        host: { type: "string", requiresArg: true, describe: "The host name to record" },
+        ...SNAPSHOT_OPTIONS,
+      }),
+  async run(args) {
+    if (args.files.filter((file) => file === "-").length > 1)
+      throw new InputError("standard input can be read only once");
+    const merged = merge(await Promise.all(args.files.map(loadSnapshot)));
+    const snapshot = { ...merged, host: args.host ?? merged.host };
+    // What cannot be read as one machine is refused before anything is saved.
+    const notices = machineNotices(analyze(snapshot));
+    await writeSnapshot(snapshot, args);
+    notify(notices);
+  },
+});

@@ -1,0 +1,43 @@
+// How the commands that make a snapshot write it.
+import { mkdirSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { isatty } from "node:tty";
+import { InputError, type Snapshot, serializeSnapshot } from "../api/node.js";
+import { OUTPUT_OPTION } from "./command.js";
+import { withFile, writeOutput } from "./io.js";
+
+export const SNAPSHOT_OPTIONS = {
+  output: { ...OUTPUT_OPTION, describe: "Write to this file, or to HOST.json in this folder if it ends with /" },
+  gzip: { type: "boolean", describe: "Compress it; a file name that ends with .gz does too" },
+  compact: { type: "boolean", describe: "Write one line of JSON, not one value to a line" },
+} as const;
+
+interface SnapshotOutput {
+  output?: string;
+  gzip?: boolean;
+  compact?: boolean;
+}
+
+/** Escapes, not replacements, so that two hosts never share a file, and no name is hidden or leaves the folder. */
+function fileNameOf(host: string): string {
+  return host.replace(/^[.-]|[^\w.-]/gu, (character) => Buffer.from(character).toString("hex").replace(/../g, "%$&"));
+}
+
+function targetOf({ host }: Snapshot, { output, gzip }: SnapshotOutput): string | undefined {
+  if (output === undefined || output === "-") return undefined;
+  const isFolder = (): boolean => statSync(output, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  if (!output.endsWith("/") && !output.endsWith(sep) && !withFile(output, "write", isFolder)) return output;
+  if (!host) throw new InputError(`${output}: the host's name is not known, so name the file or give --host`);
+  withFile(output, "make the folder", () => mkdirSync(output, { recursive: true }));
+  return join(output, `${fileNameOf(host)}.json${gzip ? ".gz" : ""}`);
+}
+
+/** Whole or not at all. */
+export async function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): Promise<void> {
+  const text = serializeSnapshot(snapshot, options);
+  const target = targetOf(snapshot, options);
+  if (!(options.gzip ?? target?.endsWith(".gz"))) return writeOutput(target, text);
+  if (target === undefined && isatty(1)) throw new InputError("compressed data is not for a terminal; give -o FILE");
+  const { gzipSync } = await import("node:zlib");
+  writeOutput(target, gzipSync(text));
+}
