@@ -147,3 +147,10 @@ export function decodeConfigSpace(machine: Machine, pieces: Table, text: StaticA
     }
   }
 }
+
+/** Where one function's pieces hold a capability, so that its registers can be shown; or ABSENT, or UNKNOWN. */
+export function findCapability(pieces: Table, text: StaticArray<u8>, id: i32, isExtended: bool): i32 {
+  const config = new Config(pieces, text);
+  config.end = pieces.rows;
+  return isExtended ? config.findExtended(id) : config.find(id);
+}

@@ -49,6 +49,8 @@ export enum Node {
   Depth,
   /** The first function of the same device. */
   Card,
+  /** What an operator would call it: itself, or for a switch built into a card, the device behind it. */
+  CardDevice,
   /** For a switch: the first switch of the same chip. */
   Chip,
   /** Its own NUMA node, or else the one that its surroundings imply. */

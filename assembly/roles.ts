@@ -5,6 +5,7 @@ import {
   isEmulated,
   isInnerBroadcomSwitch,
   isNvSwitch,
+  isOwnSwitch,
   isPcieToPciBridge,
   Vendor,
 } from "./known-parts";
@@ -75,6 +76,19 @@ function findChip(machine: Machine, node: i32, bySerial: Map<i64, i32>): i32 {
   return outer != NONE && isInnerBroadcomSwitch(machine, outer, node) ? outer : node;
 }
 
+/** The device that an operator would call the card: for a switch built into one, what is behind it. */
+function findCardDevice(machine: Machine, top: i32): i32 {
+  if (machine.role(top) != Role.Upstream) return top;
+  let device = NONE;
+  for (let rank = machine.get(Node.End, top) - 1; rank > machine.get(Node.Rank, top); rank--) {
+    const node = machine.atRank(rank);
+    if (!machine.has(node, Flag.Important)) continue;
+    if (!isOwnSwitch(machine, top, node)) return top;
+    device = node;
+  }
+  return device == NONE ? top : device;
+}
+
 /** Says what each node is, and how many switches lie above it. */
 export function assignRoles(machine: Machine): void {
   const chips = new Map<i64, i32>();
@@ -104,6 +118,7 @@ export function assignRoles(machine: Machine): void {
   for (let rank = machine.count - 1; rank >= 0; rank--) {
     const node = machine.atRank(rank);
     const parent = machine.parent(node);
+    machine.set(Node.CardDevice, node, findCardDevice(machine, node));
     if (parent != NONE && machine.has(node, Flag.CarriesImportant)) machine.mark(parent, Flag.CarriesImportant);
   }
 }

@@ -1,4 +1,4 @@
-import { readConnections } from "../core/connection.js";
+import { connectionBetween } from "../core/connection.js";
 import { findPath } from "../core/matrix.js";
 import type { MachineNode } from "../core/node.js";
 import type { PathReport } from "../snapshot/generated/path.js";
@@ -12,7 +12,7 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
   const { machine } = from;
   const ends = from === to ? [from] : [from, to];
   const { switches, pcie, link } = pairMatrices(machine, ends);
-  const connection = readConnections(machine).find(({ a, b }) => ends.includes(a) && ends.includes(b));
+  const connection = connectionBetween(from, to);
   const { hops, bandwidth } = findPath(from, to);
   const narrowestHop = hops.findIndex(({ isNarrowest }) => isNarrowest);
   const narrowest = hops[narrowestHop]?.linkOwner;

@@ -40,6 +40,12 @@ export const OUTPUT_OPTION = { alias: "o", type: "string", requiresArg: true, de
 
 export const TEXT_OR_JSON = { choices: ["text", "json"], default: "text", describe: "Output format" } as const;
 
+export const FAIL_ON_OPTION = {
+  choices: ["error", "warning", "info", "never"],
+  default: "error",
+  describe: "Exit 1 at this severity or worse",
+} as const;
+
 export function toJson(report: object): string {
   return `${JSON.stringify(report, null, 2)}\n`;
 }

@@ -1,6 +1,7 @@
 import { AclBit, Connection, Fabric, PcieClass } from "../../assembly/layout.js";
 import type { PairFact } from "./facts.js";
 import type { Machine } from "./machine.js";
+import { buildPlanes } from "./matrix.js";
 import type { MachineNode } from "./node.js";
 
 export type PcieClassName = "X" | "PIX" | "PXB" | "PHB" | "NODE" | "SYS";
@@ -89,4 +90,27 @@ export function readConnection(machine: Machine, row: number): PairConnection {
 
 export function readConnections(machine: Machine): PairConnection[] {
   return machine.tables.connections.map((row) => readConnection(machine, row));
+}
+
+const connectionRows = new WeakMap<Machine, Map<string, number>>();
+
+export function connectionBetween(a: MachineNode, b: MachineNode): PairConnection | undefined {
+  const { machine } = a;
+  const { connections } = machine.tables;
+  const key = (x: number, y: number): string => `${Math.min(x, y)} ${Math.max(x, y)}`;
+  if (!connectionRows.has(machine)) {
+    connectionRows.set(
+      machine,
+      new Map(
+        connections.map((row) => [key(connections.get(Connection.A, row), connections.get(Connection.B, row)), row]),
+      ),
+    );
+  }
+  const row = connectionRows.get(machine)?.get(key(a.index, b.index));
+  return row === undefined ? undefined : readConnection(machine, row);
+}
+
+/** One cell of the link matrix, for two distinct devices. */
+export function bestLink(a: MachineNode, b: MachineNode): string | null {
+  return connectionBetween(a, b)?.link ?? className(buildPlanes(a.machine, [a, b]).classes[1]);
 }

@@ -78,6 +78,11 @@ export class MachineNode {
     return this.related(Node.Card) as MachineNode;
   }
 
+  /** Itself, or for a switch built into a card, the device behind it. */
+  get cardDevice(): MachineNode {
+    return this.related(Node.CardDevice) as MachineNode;
+  }
+
   /** For a switch: the first switch of the same chip. */
   get chip(): MachineNode | undefined {
     return this.related(Node.Chip);

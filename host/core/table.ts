@@ -45,8 +45,10 @@ export class Table {
   }
 }
 
+export type Interner = (text: string | null | undefined) => number | undefined;
+
 /** Gives equal strings equal ids, since strings never cross into the core. */
-export function createInterner(): (text: string | null | undefined) => number | undefined {
+export function createInterner(): Interner {
   const ids = new Map<string, number>();
   return (text) => {
     if (text === undefined || text === null) return undefined;

@@ -1,5 +1,5 @@
 // Words for the bit fields that the core decodes.
-import type { NpuFacts } from "./facts.js";
+import type { FabricFacts, NpuFacts } from "./facts.js";
 import { core } from "./wasm.js";
 
 /** By CUDA's number for each. */
@@ -32,6 +32,11 @@ const CONFIGURATION_FAULTS: Record<number, string> = {
   8: "GPU state",
 };
 
+/** A UUID of all zeros means that the GPU is in no cluster, so it joins nothing. */
+export function isRealCluster(uuid: string): boolean {
+  return /[^0-]/.test(uuid);
+}
+
 export function isFabricRegistered(state: number, status: number): boolean {
   return Boolean(core().isFabricRegistered(state, status));
 }
@@ -54,6 +59,24 @@ export function describeFabricHealth(mask: number, summary: number): string | un
   if (!core().isFabricUnhealthy(mask, summary)) return faults[0] ?? "healthy";
   const verdict = SUMMARIES[summary] === "limited capacity" ? "limited capacity" : "unhealthy";
   return faults.length > 0 ? `${verdict}: ${faults.join(", ")}` : verdict;
+}
+
+/** Registration and health in a few words; undefined when the state is unknown. */
+export function describeFabric({
+  state,
+  status = 0,
+  healthMask = 0,
+  healthSummary = 0,
+}: FabricFacts = {}): string | undefined {
+  if (state === undefined) return undefined;
+  const health = describeFabricHealth(healthMask, healthSummary);
+  return `fabric registration ${describeFabricState(state, status)}${health ? `, ${health}` : ""}`;
+}
+
+export function describeCliques({ cluster, cliques = [] }: FabricFacts = {}): string | undefined {
+  if (cluster === undefined) return undefined;
+  const ids = cliques.flatMap((id, type) => (id === null ? [] : `${CLIQUE_TYPES[type]} clique ${id}`));
+  return [isRealCluster(cluster) ? `in cluster ${cluster}` : "in no cluster", ...ids].join(", ");
 }
 
 /** Undefined when the ids are unknown. */

@@ -43,6 +43,18 @@ export function brief(node: MachineNode): string {
   return node.label || `${noun(node)} ${node.address ?? node.numa ?? ""}`.trim();
 }
 
+/** "GPU3 in slot 12 (0000:26:00.0)": for lists. */
+export function located(node: MachineNode): string {
+  const where = node.slot ? ` in slot ${node.slot.name}` : "";
+  return `${node.label || noun(node)}${where}${node.address ? ` (${node.address})` : ""}`;
+}
+
+/** For a node that speaks for a link: the card on it, or the switch whose uplink it is. */
+export function linkSubject(owner: MachineNode): string {
+  const device = owner.cardDevice;
+  return device.isEndpoint ? mention(device) : `the uplink of the ${mention(device)}`;
+}
+
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

@@ -1,8 +1,10 @@
 import type { CommandModule } from "yargs";
 import { collectCommand } from "./collect.js";
 import { importCommand } from "./import.js";
+import { diffCommand } from "./diff.js";
 import { matrixCommand } from "./matrix.js";
 import { pathCommand } from "./path.js";
+import { redactCommand } from "./redact.js";
 import { showCommand } from "./show.js";
 import { validateCommand } from "./validate.js";
 
@@ -13,6 +15,8 @@ export const COMMANDS: CommandModule[] = [
   showCommand,
   matrixCommand,
   pathCommand,
+  diffCommand,
   importCommand,
+  redactCommand,
   validateCommand,
 ];

@@ -25,6 +25,11 @@ const COLOURS = new Map(MEANINGS.map(([word, , colour]) => [word, colour]));
 
 const generic = (word: string | null): string => word?.replace(/^NV\d+$/, "NV#") ?? "?";
 
+/** What a word of the link matrix means. Null is an unknown cell. */
+export function wordMeaning(word: string | null): string | undefined {
+  return MEANINGS.find(([known]) => known === generic(word))?.[1].replace("#", word?.slice(2) ?? "");
+}
+
 export function wordColour(word: string): Colour | undefined {
   return COLOURS.get(generic(word.split("+")[0]));
 }

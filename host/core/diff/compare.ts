@@ -1,0 +1,72 @@
+import { Change, ChangeType, DiffOption, type Match } from "../../../assembly/layout-details.js";
+import type { Severity } from "../../snapshot/generated/common.js";
+import type { Machine } from "../machine.js";
+import type { MachineNode } from "../node.js";
+import { packDetails } from "../pack-details.js";
+import { SEVERITIES } from "../severity.js";
+import { createInterner } from "../table.js";
+import { beginJob, receiveTable, sendMachine, sendTable } from "../wasm.js";
+
+/** One node in the two machines. What is missing has no `now`, and what was added no `old`. */
+export interface Counterparts {
+  old?: MachineNode;
+  now?: MachineNode;
+}
+
+export interface Matched extends Required<Counterparts> {
+  match: Match;
+}
+
+/** A change as the core found it, before it is put into words. */
+export interface RawChange {
+  type: ChangeType;
+  severity: Severity;
+  members: Counterparts[];
+  before: number;
+  after: number;
+  /** The pairs whose path it made worse, and one of them in the new machine. */
+  worse?: { pairs: number; from: MachineNode; to: MachineNode };
+}
+
+export interface Comparison {
+  before: Machine;
+  after: Machine;
+  changes: RawChange[];
+  matched: Matched[];
+}
+
+export function compare(before: Machine, after: Machine, { peers = false, worsePairs = false } = {}): Comparison {
+  const intern = createInterner();
+  const [oldDetails, newDetails] = [before, after].map((machine) => packDetails(machine, intern));
+  const options = (peers ? DiffOption.Peers : 0) | (worsePairs ? DiffOption.CountWorsePairs : 0);
+  const table = receiveTable(
+    beginJob().diff(
+      sendMachine(before.tables),
+      sendTable(oldDetails),
+      sendMachine(after.tables),
+      sendTable(newDetails),
+      options,
+    ),
+  );
+
+  const changes = new Map<number, RawChange>();
+  const matched: Matched[] = [];
+  for (let row = 0; row < table.rows; row++) {
+    const value = (column: Change): number => table.get(column, row);
+    const [old, now] = [before.nodes[value(Change.Old)], after.nodes[value(Change.New)]];
+    if (value(Change.Type) === ChangeType.Same) matched.push({ old, now, match: value(Change.Before) });
+    else if (value(Change.Group) !== row) changes.get(value(Change.Group))?.members.push({ old, now });
+    else {
+      const [from, to] = [after.nodes[value(Change.ExampleFrom)], after.nodes[value(Change.ExampleTo)]];
+      changes.set(row, {
+        type: value(Change.Type),
+        severity: SEVERITIES[value(Change.Severity)],
+        members: [{ old, now }],
+        before: value(Change.Before),
+        after: value(Change.After),
+        worse: from && { pairs: value(Change.WorsePairs), from, to },
+      });
+    }
+  }
+  return { before, after, changes: [...changes.values()], matched };
+}

@@ -1,0 +1,38 @@
+import { SEVERITIES } from "../../core/severity.js";
+import { plural } from "../../core/words.js";
+import type { Severity } from "../../snapshot/generated/common.js";
+import type { Change, DiffReport } from "../../snapshot/generated/diff.js";
+import { SEVERITY_COLOURS } from "./phrases.js";
+import { page, paint, paragraph, type Terminal } from "./terminal.js";
+
+/** "error    link-width  The link of…", with the text hanging. */
+export function severityLine(
+  terminal: Terminal,
+  severity: Severity,
+  tag: string,
+  text: string,
+  tagWidth = 10,
+): string[] {
+  const lead = `${paint(terminal, SEVERITY_COLOURS[severity], severity.padEnd(8))} ${tag.padEnd(tagWidth)}  `;
+  return paragraph(terminal, text, lead, 11 + tagWidth);
+}
+
+/** "1 error, 2 warnings". */
+export function tally(items: readonly { severity: Severity }[]): string {
+  const counts = SEVERITIES.map((severity) => items.filter((item) => item.severity === severity).length);
+  const words = [`${counts[0]} for information`, plural(counts[1], "warning"), plural(counts[2], "error")];
+  return words
+    .filter((_, at) => counts[at] > 0)
+    .reverse()
+    .join(", ");
+}
+
+export function changeLines(terminal: Terminal, changes: readonly Change[]): string[] {
+  return changes.flatMap(({ severity, kind, message }) => severityLine(terminal, severity, kind, message));
+}
+
+export function diffText({ changes }: DiffReport, terminal: Terminal): string {
+  if (changes.length === 0) return "No changes.\n";
+  const verdict = changes.some(({ severity }) => severity === "error") ? "Regression" : "No regression";
+  return page([changeLines(terminal, changes), [`${verdict}: ${tally(changes)}.`]]);
+}
