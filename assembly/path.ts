@@ -4,7 +4,7 @@ import { isRooted } from "./pair";
 import { Table } from "./table";
 
 /** The link between `node` and its parent, if the path uses it: functions behind one port share their link. */
-function linkAbove(machine: Machine, node: i32, ancestor: i32): i32 {
+export function linkAbove(machine: Machine, node: i32, ancestor: i32): i32 {
   const parent = machine.parent(node);
   return parent != NONE && parent == ancestor && machine.isPort(parent) ? NONE : machine.get(Node.LinkOwner, node);
 }

@@ -5,17 +5,26 @@ export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../
 export type { Change, DiffReport } from "../snapshot/generated/diff.js";
 export type { MatrixReport } from "../snapshot/generated/matrix.js";
 export type { PathHop, PathReport } from "../snapshot/generated/path.js";
+export type { PlacedDevice, PlacedNic, PlaceReport } from "../snapshot/generated/place.js";
 export type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
 export { LIMITS } from "../snapshot/limits.js";
 export type { Snapshot, Source } from "../snapshot/snapshot.js";
 export { FORMAT_VERSION, parseSnapshot, serializeSnapshot, VERSION, validateSnapshot } from "../snapshot/snapshot.js";
 export { analyze, type MachineInput } from "./analyze.js";
 export { describe } from "./describe.js";
-export { type BitField, type DeviceFact, type EvidenceRecord, type EvidenceReport, evidence } from "./evidence/index.js";
 export { type DiffOptions, diff } from "./diff.js";
+export {
+  type BitField,
+  type DeviceFact,
+  type EvidenceRecord,
+  type EvidenceReport,
+  evidence,
+} from "./evidence/index.js";
+export { type Exported, type ExportOptions, exportAs } from "./export.js";
 export { type MatrixOptions, matrix } from "./matrix.js";
 export { merge } from "./merge.js";
 export { open } from "./open.js";
 export { path } from "./path.js";
+export { type PlaceOptions, place } from "./place/index.js";
 export { type RedactOptions, redact } from "./redact.js";
 export * from "./topology/index.js";

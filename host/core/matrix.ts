@@ -47,3 +47,11 @@ export function findPath(from: MachineNode, to: MachineNode): { hops: PathHop[];
     bandwidth: bandwidth > 0 ? bandwidth : null,
   };
 }
+
+/** MB/s over PCIe under load from each of `rows` to each of `columns`; null unless every link on the way is known. */
+export function pathBandwidths(machine: Machine, rows: MachineNode[], columns: MachineNode[]): (number | null)[][] {
+  const wasm = beginJob();
+  const sent = sendMachine(machine.tables);
+  const between = (a: MachineNode, b: MachineNode): number => wasm.pathBandwidth(sent, a.index, b.index);
+  return rows.map((a) => columns.map((b) => between(a, b)).map((megabytes) => (megabytes > 0 ? megabytes : null)));
+}

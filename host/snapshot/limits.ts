@@ -14,6 +14,8 @@ export const LIMITS = {
   archiveEntries: 500_000,
   /** Cells in one matrix: 4,096 devices. */
   matrixCells: 4096 * 4096,
+  /** Accelerators among which a placement chooses. */
+  accelerators: 256,
 } as const;
 
 export function enforceLimit(limit: keyof typeof LIMITS, amount: number, what: string): void {

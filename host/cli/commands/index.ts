@@ -1,9 +1,11 @@
 import type { CommandModule } from "yargs";
 import { collectCommand } from "./collect.js";
-import { importCommand } from "./import.js";
 import { diffCommand } from "./diff.js";
+import { exportCommand } from "./export.js";
+import { importCommand } from "./import.js";
 import { matrixCommand } from "./matrix.js";
 import { pathCommand } from "./path.js";
+import { placeCommand } from "./place.js";
 import { redactCommand } from "./redact.js";
 import { showCommand } from "./show.js";
 import { validateCommand } from "./validate.js";
@@ -16,7 +18,9 @@ export const COMMANDS: CommandModule[] = [
   matrixCommand,
   pathCommand,
   diffCommand,
+  placeCommand,
   importCommand,
+  exportCommand,
   redactCommand,
   validateCommand,
 ];

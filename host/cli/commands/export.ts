@@ -1,0 +1,64 @@
+import { readdirSync, statSync } from "node:fs";
+import { extname, join } from "node:path";
+import { EXPORT_FORMATS, type ExportOptions } from "../../api/export.js";
+import { analyze, exportAs, InputError, type Machine, open } from "../../api/node.js";
+import { naming } from "../../snapshot/errors.js";
+import { defineCommand, OUTPUT_OPTION } from "../command.js";
+import { displayName, loadMachine, notify, readBytes, withFile, writeOutput } from "../io.js";
+
+const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
+  ".svg": "svg",
+  ".dot": "dot",
+  ".gv": "dot",
+  ".csv": "csv",
+};
+
+function filesIn(path: string): string[] {
+  if (path === "-" || !withFile(path, "read", () => statSync(path).isDirectory())) return [path];
+  const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));
+  return entries
+    .filter((entry) => !entry.name.startsWith(".") && !entry.isDirectory())
+    .map(({ name }) => join(path, name))
+    .sort();
+}
+
+function* machinesIn(paths: string[]): Generator<Machine> {
+  for (const file of paths.flatMap(filesIn)) {
+    yield naming(displayName(file), () => analyze(open(readBytes(file), displayName(file))));
+  }
+}
+
+export const exportCommand = defineCommand({
+  usage: "export [files..]",
+  summary: "The picture as SVG, or a file that Graphviz, NCCL, Slurm or a spreadsheet loads",
+  examples: [
+    ["export node01.json -o node01.svg", "The picture"],
+    ["export --format nccl -o topo.xml", "This machine, for NCCL_TOPO_FILE"],
+    ["export fleet/ --format gres -o gres.conf", "One gres.conf for every node"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("files", {
+        type: "string",
+        array: true,
+        describe:
+          "A snapshot or any file that hopscope reads; for CSV and Slurm, several or a folder. Without one: this machine",
+      })
+      .options({
+        format: { choices: EXPORT_FORMATS, describe: "Needed unless the output's name ends with .svg, .dot or .csv" },
+        all: { type: "boolean", describe: "Every PCI function, not only accelerators, NICs and drives" },
+        theme: { choices: ["light", "dark"] as const, describe: "The picture's colours" },
+        output: OUTPUT_OPTION,
+      }),
+  async run({ files = [], output, all, theme, ...args }) {
+    const format = args.format ?? BY_EXTENSION[extname(output ?? "").toLowerCase()];
+    if (!format) throw new InputError(`give --format: one of ${EXPORT_FORMATS.join(", ")}`);
+    const { text, notices } = exportAs(files.length > 0 ? machinesIn(files) : await loadMachine(undefined), {
+      format,
+      all,
+      theme,
+    });
+    writeOutput(output, text);
+    notify(notices);
+  },
+});

@@ -1,0 +1,33 @@
+// Single registers of config space, for showing. What they mean for the machine is the core's to decide.
+import { Piece } from "../../assembly/layout.js";
+import type { ConfigPiece } from "../snapshot/snapshot.js";
+import { Table } from "./table.js";
+import { beginJob, sendTable, viewBytes } from "./wasm.js";
+
+/** Undefined if the function has no such capability, or if these pieces cannot tell. */
+export function findCapability(pieces: ConfigPiece[], id: number, isExtended: boolean): number | undefined {
+  const table = new Table(Piece.Columns, pieces.length);
+  let text = "";
+  for (const [row, { offset, bytes }] of pieces.entries()) {
+    table.set(Piece.Offset, row, offset);
+    table.set(Piece.Start, row, text.length / 2);
+    table.set(Piece.Length, row, bytes.length >> 1);
+    text += bytes.slice(0, bytes.length & ~1);
+  }
+  const wasm = beginJob();
+  const sent = wasm.createBytes(text.length);
+  new TextEncoder().encodeInto(text, viewBytes(sent, text.length));
+  const offset = wasm.findCapability(sendTable(table), sent, id, Number(isExtended));
+  return offset < 0 ? undefined : offset;
+}
+
+/** A little-endian value of `length` bytes; undefined if one of them was not read. */
+export function readRegister(pieces: ConfigPiece[], offset: number, length: number): bigint | undefined {
+  let digits = "";
+  for (let at = offset; at < offset + length; at++) {
+    const piece = pieces.find((one) => at >= one.offset && at < one.offset + (one.bytes.length >> 1));
+    if (!piece) return undefined;
+    digits = piece.bytes.slice((at - piece.offset) * 2, (at - piece.offset + 1) * 2) + digits;
+  }
+  return /^[0-9a-f]+$/i.test(digits) ? BigInt(`0x${digits}`) : undefined;
+}

@@ -1,0 +1,121 @@
+// Slurm's gres.conf.
+import { Flag, Node } from "../../../assembly/layout.js";
+import { connectionBetween } from "../../core/connection.js";
+import { compareAddresses } from "../../core/join-by-order.js";
+import type { Machine } from "../../core/machine.js";
+import type { MachineNode } from "../../core/node.js";
+import { listOf } from "../../core/words.js";
+import { InputError } from "../../snapshot/errors.js";
+import { type Exported, expandList, runsOf } from "./exported.js";
+import { hostlist, nodeName, refuseRepeats } from "./hostlist.js";
+
+const NVIDIA = 0x10de;
+const HUAWEI = 0x19e5;
+const ASSUMED =
+  "the device files are assumed to follow PCI order; check them against the minor numbers in `nvidia-smi -q`";
+
+interface DeviceFile {
+  prefix: string;
+  number: number;
+  isAssumed?: boolean;
+}
+
+function deviceFile(node: MachineNode, position: number): DeviceFile | undefined {
+  const { minor, aclPhysical } = node.part.indices ?? {};
+  if (node.value(Node.Vendor) === NVIDIA)
+    return { prefix: "/dev/nvidia", number: minor ?? position, isAssumed: minor === undefined };
+  if (node.value(Node.Vendor) === HUAWEI)
+    return aclPhysical === undefined ? undefined : { prefix: "/dev/davinci", number: aclPhysical };
+  const render = node.part.interfaces?.map(({ name }) => /^renderD(\d+)$/.exec(name)?.[1]).find(Boolean);
+  return render ? { prefix: "/dev/dri/renderD", number: Number(render) } : undefined;
+}
+
+/** Slurm counts cores, not CPUs, socket after socket, and wants whole sockets. */
+function socketCores({ machine, cpus: near }: MachineNode): string | undefined {
+  const cpus = machine.system.cpus?.toSorted((a, b) => a.id - b.id) ?? [];
+  if (!near || cpus.some((cpu) => cpu.package === undefined || cpu.core === undefined)) return undefined;
+  const nearIds = new Set(expandList(near));
+  const cores = [...new Set(cpus.map((cpu) => cpu.package))].flatMap((socket) => {
+    const own = cpus.filter((cpu) => cpu.package === socket);
+    const isNear = own.some(({ id }) => nearIds.has(id));
+    return [...new Set(own.map(({ core }) => core))].map(() => isNear);
+  });
+  const numbers = cores.flatMap((isNear, logical) => (isNear ? logical : []));
+  return (
+    runsOf(numbers)
+      .map((run) => [...new Set(run)].join("-"))
+      .join(",") || undefined
+  );
+}
+
+function linkCount(a: MachineNode, b: MachineNode): number | undefined {
+  if (a === b) return -1;
+  const connection = connectionBetween(a, b);
+  if (connection?.isFabric) return Number(/^NV(\d+)$/.exec(connection.link ?? "")?.[1] ?? 1);
+  return connection?.stated || (a.has(Flag.FabricListed) && b.has(Flag.FabricListed)) ? 0 : undefined;
+}
+
+function machineLines(machine: Machine, notices: Set<string>): string[] {
+  const accelerators = machine.nodes.filter((node) => node.isAccelerator && node.has(Flag.Important));
+  const inOrder = accelerators.every(({ address }) => address)
+    ? accelerators.sort((a, b) => compareAddresses(a.part, b.part))
+    : accelerators;
+  const devices = inOrder.flatMap((node) => {
+    const file = deviceFile(
+      node,
+      inOrder.filter((other) => other.value(Node.Vendor) === node.value(Node.Vendor)).indexOf(node),
+    );
+    return file ? { node, ...file } : [];
+  });
+  const unnamed = inOrder.filter((node) => !devices.some((device) => device.node === node)).map(({ label }) => label);
+  if (devices.length === 0) {
+    const cause =
+      unnamed.length > 0
+        ? `the device files of ${listOf(unnamed)} are not known; collect a snapshot on the machine`
+        : "it has no accelerator";
+    throw new InputError(`no gres.conf for ${machine.host ?? "this machine"}: ${cause}`);
+  }
+  if (unnamed.length > 0) notices.add(`left out ${listOf(unnamed)}, whose device files are not known`);
+  if (devices.some(({ isAssumed }) => isAssumed)) notices.add(ASSUMED);
+
+  const links = devices.map(({ node }) =>
+    devices.filter((other) => other.node.kind === node.kind).map((other) => linkCount(node, other.node)),
+  );
+  const areLinksKnown = !links.flat().includes(undefined);
+  if (!areLinksKnown) notices.add("Links is left out, since no source gives the fabric links");
+  return devices
+    .map((device, at) => ({ ...device, links: links[at] }))
+    .sort((a, b) => a.prefix.localeCompare(b.prefix) || a.number - b.number)
+    .map(({ node, prefix, number, links }) => {
+      const cores = socketCores(node);
+      if (!cores) notices.add("Cores is left out, since the sockets and cores near a device are not known");
+      const fields = [
+        `Name=${node.kind === "npu" ? "npu" : "gpu"}`,
+        `File=${prefix}${number}`,
+        cores && `Cores=${cores}`,
+        areLinksKnown && `Links=${links}`,
+      ];
+      return fields.filter(Boolean).join(" ");
+    });
+}
+
+/** For one machine, its own file. For several, one file with `NodeName`, in which like nodes share their lines. */
+export function gresConf(machines: Iterable<Machine>): Exported {
+  const notices = new Set<string>();
+  const hostsByLines = new Map<string, (string | null)[]>();
+  let count = 0;
+  for (const machine of machines) {
+    const text = machineLines(machine, notices).join("\n");
+    if (!hostsByLines.has(text)) hostsByLines.set(text, []);
+    hostsByLines.get(text)?.push(machine.host);
+    count++;
+  }
+  if (count > 1) refuseRepeats([...hostsByLines.values()].flat().map(nodeName));
+  const blocks = [...hostsByLines].map(([text, hosts]) =>
+    count === 1 ? text : text.replace(/^/gm, `NodeName=${hostlist(hosts.map(nodeName))} `),
+  );
+  return {
+    text: `${[...(notices.has(ASSUMED) ? [`# Note: ${ASSUMED}`] : []), ...blocks].join("\n")}\n`,
+    notices: [...notices],
+  };
+}

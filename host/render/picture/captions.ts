@@ -1,0 +1,103 @@
+// The words in and beside each box.
+import { Flag, Node } from "../../../assembly/layout.js";
+import { cpuList } from "../../core/cpu-mask.js";
+import type { Machine } from "../../core/machine.js";
+import type { MachineNode } from "../../core/node.js";
+import { capitalized, formatBandwidth, formatLink, noun, plural } from "../../core/words.js";
+import { type Frame, GHOST_FRAME, type Item } from "./scene.js";
+
+const joined = (parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+
+/** The usual domain says nothing, and takes room. */
+const shortAddress = ({ address }: MachineNode): string => address?.replace(/^0000:(?=.*\.)/, "") ?? "";
+
+function slotWords({ slot }: MachineNode): string {
+  return slot ? (/^\d+(-\d+)?$/.test(slot.name) ? `slot ${slot.name}` : slot.name) : "";
+}
+
+export function socketOf(machine: Machine, { numa }: Frame): number | undefined {
+  const { numaNodes, cpus } = machine.system;
+  const firstCpu = Number.parseInt(cpuList(numaNodes?.find(({ id }) => id === numa) ?? {}) ?? "", 10);
+  return cpus?.find(({ id }) => id === firstCpu)?.package;
+}
+
+export function frameCaption(machine: Machine, frame: Frame): { title: string; detail: string } {
+  if (frame.key === GHOST_FRAME) return { title: "Missing", detail: "" };
+  const loose = frame.rooted.length === 0 && "PCI tree not known";
+  if (frame.numa === null) return { title: loose || "NUMA node not known", detail: "" };
+  const numaNode = machine.system.numaNodes?.find(({ id }) => id === frame.numa);
+  const [socket, cpus, bytes] = [socketOf(machine, frame), cpuList(numaNode ?? {}), numaNode?.memoryBytes];
+  return {
+    title: joined([socket !== undefined && `Socket ${socket}`, `NUMA ${frame.numa}`]),
+    detail: joined([cpus && `CPUs ${cpus}`, bytes && `${Number((bytes / 2 ** 30).toPrecision(3))} GiB`, loose]),
+  };
+}
+
+export interface DeviceCaption {
+  label: string;
+  name: string;
+  detail: string;
+}
+
+export function deviceCaption(node: MachineNode, frame: Frame, foldedFunctions: number): DeviceCaption {
+  const interfaces = (node.part.interfaces ?? []).filter(
+    ({ type, name }) => type !== "drm" && type !== "block" && name !== node.label,
+  );
+  const cpuLinks = node.value(Node.CpuLinks);
+  return {
+    label: node.has(Flag.FabricSwitch) || !node.label ? capitalized(noun(node)) : node.label,
+    name: node.has(Flag.FabricSwitch) ? "" : node.name,
+    detail: joined([
+      node.has(Flag.Lost) && "not answering",
+      slotWords(node),
+      shortAddress(node),
+      node.nearNuma !== null && node.nearNuma !== frame.numa && `NUMA ${node.nearNuma}`,
+      foldedFunctions > 0 && `+${plural(foldedFunctions, "VF")}`,
+      cpuLinks && `${plural(cpuLinks, "link")} to CPU`,
+      ...interfaces.sort((a, b) => +(b.type === "rdma") - +(a.type === "rdma")).map(({ name }) => name),
+    ]),
+  };
+}
+
+export function stackCaption(stack: MachineNode[]): DeviceCaption {
+  const [first, last] = [stack[0], stack[stack.length - 1]];
+  return { label: `${stack.length} ${noun(first)}s`, name: first.name, detail: `${first.label} to ${last.label}` };
+}
+
+/** Most telling first, since a low box shows only the first two. */
+export function bridgeCaption({ shape, node }: Item): string[] {
+  if (!node) return ["PIX", "at most one", "switch apart"];
+  if (shape === "host") return ["Host", "bridge", node.address ?? ""];
+  const product = /\b(PEX ?\w+|ConnectX\S+|BlueField\S+)/.exec(node.name)?.[1] ?? node.name.replace(/^\S+ (?=\[)/, "");
+  const title = node.label || capitalized(noun(node));
+  return [title, shortAddress(node), product, node.has(Flag.Declared) ? "declared" : ""].filter(Boolean);
+}
+
+export interface WireCaption {
+  link: string;
+  slot: string;
+  /** Narrower or slower than both ends could be. */
+  isReduced: boolean;
+  isInternal: boolean;
+  /** MB/s under load. */
+  bandwidth: number | null;
+}
+
+export function wireCaption({ wired, parent, shape }: Item, previous?: Item): WireCaption {
+  const { link, slot } = wired ?? {};
+  const speed = link && (formatLink(link.speed, link.width) || (link.bandwidth && formatBandwidth(link.bandwidth)));
+  const rated = link && formatLink(link.capableSpeed, link.capableWidth);
+  const owner = wired?.value(Node.LinkOwner) ?? null;
+  const isShared = owner !== null && previous?.wired?.value(Node.LinkOwner) === owner;
+  // A device has its slot in its own box.
+  const isNewSlot = shape !== "device" && slot && slot.name !== parent?.node?.slot?.name && !isShared;
+  const isNarrow = Boolean(link?.width && link.capableWidth && link.width < link.capableWidth);
+  const shownSpeed = link?.internal ? "internal" : speed || (rated && `≤ ${rated}`) || "";
+  return {
+    link: isShared ? "same link" : shownSpeed,
+    slot: wired && isNewSlot ? slotWords(wired) : "",
+    isReduced: isNarrow && !link?.internal,
+    isInternal: link?.internal ?? false,
+    bandwidth: link?.loadedBandwidth ?? null,
+  };
+}

@@ -1,0 +1,18 @@
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+/** XML has no way to spell most of these, and terminals obey them. */
+const UNWRITABLE = /(?!\n)[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
+
+export type XmlAttributes = Record<string, string | number | null | undefined>;
+
+export function escapeXml(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => ENTITIES[character]).replace(UNWRITABLE, "\ufffd");
+}
+
+/** `content` is markup. An attribute with no value is left out. */
+export function element(name: string, attributes: XmlAttributes, content = ""): string {
+  let tag = name;
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== null) tag += ` ${key}="${escapeXml(String(value))}"`;
+  }
+  return content ? `<${tag}>${content}</${name}>` : `<${tag}/>`;
+}
