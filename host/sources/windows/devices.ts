@@ -46,7 +46,7 @@ export function idsOfInstance(id: string): Partial<Part> {
   };
 }
 
-function addressOf(node: DeviceNode): string | undefined {
+export function addressOf(node: DeviceNode): string | undefined {
   const bus = number(node, "DEVPKEY_Device_BusNumber");
   const place = number(node, "DEVPKEY_Device_Address");
   if (bus === undefined || place === undefined) return undefined;
