@@ -1,4 +1,4 @@
-import { AclBit, Connection, Fabric, PcieClass } from "../../assembly/layout.js";
+import { AclBit, Connection, Fabric, Flag, PcieClass } from "../../assembly/layout.js";
 import type { PairFact } from "./facts.js";
 import type { Machine } from "./machine.js";
 import { buildPlanes } from "./matrix.js";
@@ -113,4 +113,11 @@ export function connectionBetween(a: MachineNode, b: MachineNode): PairConnectio
 /** One cell of the link matrix, for two distinct devices. */
 export function bestLink(a: MachineNode, b: MachineNode): string | null {
   return connectionBetween(a, b)?.link ?? className(buildPlanes(a.machine, [a, b]).classes[1]);
+}
+
+/** Whether there are several accelerators, and no source says if a fabric joins them. */
+export function isFabricUntold(machine: Machine): boolean {
+  const [first, ...others] = machine.nodes.filter((node) => node.isAccelerator && !node.isVirtualFunction);
+  const tells = ({ stated, isFabric }: PairConnection): boolean => isFabric || stated !== undefined;
+  return others.length > 0 && !first.has(Flag.FabricListed) && !readConnections(machine).some(tells);
 }

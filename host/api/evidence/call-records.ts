@@ -2,6 +2,7 @@
 import type { Part } from "../../core/facts.js";
 import type { Call, LibraryData } from "../../snapshot/snapshot.js";
 import { DEVICE_ATTRIBUTES } from "../../sources/acl/attributes.js";
+import { CUDA_ATTRIBUTES } from "../../sources/cuda/constants.js";
 import { ACL_TOPOLOGY, decodeBits, FABRIC_HEALTH, SDID } from "./bits.js";
 import type { BitField, TaggedRecord } from "./types.js";
 
@@ -44,10 +45,15 @@ function bitsOf({ name, args, code, outputs }: Call, part: Part, attribute: stri
   return mask === undefined ? undefined : decodeBits(BigInt(mask), FABRIC_HEALTH);
 }
 
+function attributeName({ name, args }: Call): string | undefined {
+  if (name === "cuDeviceGetAttribute") return Object.entries(CUDA_ATTRIBUTES).find(([, id]) => id === args[0])?.[0];
+  return name === "aclrtGetDeviceInfo" ? DEVICE_ATTRIBUTES.find(({ id }) => id === args[1])?.name : undefined;
+}
+
 export function callRecords(kind: string, { calls }: LibraryData, part: Part): TaggedRecord[] {
   return calls.filter(testFor(kind, calls, part)).map((call) => {
     const { name, args, code, outputs = [], error } = call;
-    const attribute = (name === "aclrtGetDeviceInfo" && DEVICE_ATTRIBUTES.find(({ id }) => id === args[1])?.name) || "";
+    const attribute = attributeName(call) ?? "";
     const bits = bitsOf(call, part, attribute);
     return {
       tag: `${name} ${attribute}`.trim(),

@@ -19,7 +19,9 @@ export interface FactDefinition {
 
 const tagged = (pattern: RegExp) => (record: TaggedRecord) => pattern.test(record.tag);
 
-const ADDRESS = tagged(/^address|^title line|busid|bridge_pci|PciInfo_|pcie_info|DEVPKEY_Device_(Address|BusNumber)/i);
+const ADDRESS = tagged(
+  /^address$|^title line|busid|bridge_pci|GetPciInfo_|pcie_info|DEVPKEY_Device_(Address|BusNumber)/i,
+);
 const PRODUCT = tagged(/^title line|GetName|chip_info|^(PCIDevice|PCIVendor|GPUModel)$|DeviceDesc/);
 const IDS = tagged(
   /^(vendor|device|modalias|pci_type|title line$)|^(Vendor|Device) ID|GetPciInfo_|pcie_info|HardwareIds/,
@@ -29,9 +31,9 @@ const ROLE = tagged(/^PCI Express Capabilities|Express \(v|^bridge_type|PciDevic
 const LINK = tagged(/^(current_|pci_)?link_|^Link Status|^LnkSta:|CurrPcieLink|CurrentLink/);
 const MOST_LINK = tagged(/^max_link_|^Link Capabilities|^LnkCap:|MaxPcieLink|MaxLink|^link_/);
 const SLOT = tagged(/^physical slot|^Slot Capabilities|^Slot #|^PCISlot|UINumber/i);
-const NUMA = tagged(/^numa.node|MemoryAffinity|matrix row|Numa_/i);
-const CPUS = tagged(/^local_cpu|CpuAffinity|matrix row/);
-const SERIALS = tagged(/uuid|serial|guid$|\/address$|^unique_id|^vpd|^Address$|\[SN\]|die_|elabel/i);
+const NUMA = tagged(/^numa.node|^locality|MemoryAffinity|matrix row|Numa_/i);
+const CPUS = tagged(/^local_cpu|^locality|CpuAffinity|matrix row/);
+const SERIALS = tagged(/(?<!Cluster)uuid|serial|guid$|\/address$|^unique_id|^vpd|^MAC$|\[SN\]|die_|elabel/i);
 const INDICES = tagged(/HandleByIndex|MinorNumber|^cuDeviceGet$|DevIdBy|logic_?id|phy_?id|^<gpu>|^kfd node/);
 const FABRIC_LINKS = tagged(/NvLink|FieldValues|DevicesTopo|^xgmi|^<(nvlink|xgmi|c2c)>|matrix row|XGMIPeers/);
 
@@ -45,9 +47,25 @@ const ATTRIBUTE_TAGS: [name: RegExp, tag: RegExp][] = [
   [/^Memory affinity/, /MemoryAffinity/],
   [/^PCIe replays/, /ReplayCounter/],
   [/^Highest PCIe generation/, /GetMaxPcieLinkGeneration/],
-  [/^(Chassis|Tray|Host in|Module)/, /PlatformInfo|ModuleId/],
-  [/peers?\b/i, /P2P|AccessPeer/],
-  [/NVLink/, /NvLink|FieldValues/],
+  [/^Module id/, /ModuleId/],
+  [/^(Chassis|Tray|Host in)/, /PlatformInfo/],
+  [/^CUDA peer/, /^cu.*(P2P|AccessPeer)/],
+  [/^Peers with P2P/, /P2PStatus/],
+  [/^NVLink version/, /NvLinkVersion/],
+  [/NVLink|C2C/, /FieldValues/],
+  [/^NUMA node of its own/, /NumaNodeId/],
+  [/^Compute capability/, / (major|minor)$/],
+  [/^Multiprocessors/, / multiprocessors$/],
+  [/^Multi-GPU board/, / (multiGpuBoard|boardGroup)$/],
+  [/^GPUDirect RDMA/, / gpuDirectRdma$/],
+  [/^Fabric memory handles/, / fabricHandles$/],
+  [/^Multicast/, / multicast$/],
+  [/^Nearest host NUMA/, / hostNuma$/],
+  [/^On one chip/, / PHY_CHIP_ID$/],
+  [/^Runs one system/, / SMP_ID$/],
+  [/^Product/, /elabel/],
+  [/^Chip version/, /chip_info/],
+  [/^OpenCL/, /^clGet/],
 ];
 
 function describeInterface({ type, state, gigabits, ports = [] }: Interface): string {

@@ -27,13 +27,22 @@ function addressOf({ attributes }: XmlElement): string | undefined {
   return address && (normalizeAddress(address) ?? address);
 }
 
-function findElement(element: XmlElement, address: string): XmlElement | undefined {
-  if (addressOf(element) === address) return element;
+/** The element with this address, and then those around it. */
+function findElement(element: XmlElement, address: string): XmlElement[] {
+  if (addressOf(element) === address) return [element];
   for (const child of element.children) {
     const found = findElement(child, address);
-    if (found) return found;
+    if (found.length > 0) return [...found, element];
   }
-  return undefined;
+  return [];
+}
+
+/** Both formats tell what is near a device by what they put it inside. */
+function localityRecords(around: XmlElement[]): TaggedRecord[] {
+  const keys = ["type", "numaid", "affinity", "cpuset", "nodeset"];
+  const holder = around.find(({ attributes }) => attributes.numaid ?? attributes.nodeset);
+  const raw = keys.flatMap((key) => (holder?.attributes[key] ? `${key}="${holder.attributes[key]}"` : [])).join(" ");
+  return holder ? [{ tag: "locality", location: `line ${holder.line}, the <${holder.name}> around it`, raw }] : [];
 }
 
 function elementRecords({ name, attributes, children, line }: XmlElement): TaggedRecord[] {
@@ -44,7 +53,7 @@ function elementRecords({ name, attributes, children, line }: XmlElement): Tagge
     ? pairs.map(({ key, raw }) => ({ tag: key, location, raw }))
     : [
         {
-          tag: name === "info" ? `${attributes.name}` : `<${name}>`,
+          tag: name === "info" ? `${attributes.name}`.replace(/^Address$/, "MAC") : `<${name}>`,
           location,
           raw: pairs.map(({ raw }) => raw).join(" "),
         },
@@ -66,8 +75,8 @@ export function textRecords(kind: string, text: string, part: Part): TaggedRecor
   const cleaned = cleanPaste(text);
   if (kind === "lspci") return lspciRecords(cleaned, part);
   if (!XML_ROOTS[kind]) return mentioningLines(cleaned, part);
-  const element = part.address && findElement(parseXml(cleaned, XML_ROOTS[kind]), part.address);
-  return element ? elementRecords(element) : [];
+  const [element, ...around] = part.address ? findElement(parseXml(cleaned, XML_ROOTS[kind]), part.address) : [];
+  return element ? [...elementRecords(element), ...localityRecords(around)] : [];
 }
 
 /** `lspci -t` gives no line a whole address, but it lists the functions in the order that they were read. */

@@ -1,4 +1,4 @@
-import { bestLink, connectionBetween } from "../../core/connection.js";
+import { bestLink, connectionBetween, isFabricUntold } from "../../core/connection.js";
 import { findPath } from "../../core/matrix.js";
 import type { MachineNode } from "../../core/node.js";
 import { findPlacement, type Placement } from "../../core/placement.js";
@@ -83,6 +83,8 @@ export function place(input: MachineInput, { count, free: names }: PlaceOptions)
   const ports = placement.chosen.flatMap(({ port }) => port ?? []);
   if (ports.some(({ isUp }) => isUp === undefined))
     notices.push("this evidence does not tell whether the chosen NICs' ports are up");
+  if (isFabricUntold(machine))
+    notices.push("no source tells whether NVLink, HCCS or XGMI joins the devices, so only PCIe is weighed");
   if (!placement.isExact) notices.push("the placement is not exact: a better set may exist");
   const links = {
     worstPair: placement.worstPair ? describePair(placement.worstPair) : null,

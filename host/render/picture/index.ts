@@ -1,6 +1,6 @@
 // The picture of a machine, as SVG text. The analyzer and `export --format svg` both draw with this.
-import { Flag, Node } from "../../../assembly/layout.js";
-import { readConnections } from "../../core/connection.js";
+import { Node } from "../../../assembly/layout.js";
+import { isFabricUntold } from "../../core/connection.js";
 import type { Machine } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
 import type { MachineNode } from "../../core/node.js";
@@ -31,12 +31,6 @@ export interface PathKeys {
 
 const LEAST_WIDTH = 520;
 const LEGEND_ROW = 18;
-
-function isFabricUntold(machine: Machine): boolean {
-  const [first, ...others] = machine.nodes.filter((node) => node.isAccelerator && !node.isVirtualFunction);
-  const isTold = first?.has(Flag.FabricListed) || readConnections(machine).some(({ stated }) => stated);
-  return others.length > 0 && !isTold;
-}
 
 export class Picture {
   private readonly scene: Scene;
@@ -97,9 +91,7 @@ export class Picture {
     const { folded, frames } = this.scene;
     const notes = [
       frames.length === 0 && "This snapshot lists no PCI devices.",
-      words.length === 0 &&
-        isFabricUntold(this.machine) &&
-        "No source here tells whether NVLink, HCCS or XGMI joins the accelerators",
+      isFabricUntold(this.machine) && "No source here tells whether NVLink, HCCS or XGMI joins the accelerators",
       folded > 0 && `${plural(folded, "other function")} folded away`,
     ].filter((note) => note !== false);
     let [x, y] = [MARGIN, this.layout.height + LEGEND_ROW];
