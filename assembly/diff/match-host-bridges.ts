@@ -5,16 +5,14 @@ import { Detail, Match } from "../layout-details";
 import { filled, mix, sortedByKey } from "../table";
 import { differ, Groups, pair, placeKey, Side } from "./side";
 
-/** What each thing in common is worth. A slot is bolted down; one card can be carried to another host bridge. */
-enum Weight {
-  Part = 1,
-  Device = 2,
-  Serial = 2,
-  Numa = 1,
-  OtherNuma = -3,
-  FirmwarePath = 6,
-  Slot = 8,
-}
+// What each thing in common is worth. A slot is bolted down; one card can be carried to another host bridge.
+const PART = 1;
+const DEVICE = 2;
+const SERIAL = 2;
+const SAME_NUMA = 1;
+const OTHER_NUMA = -3;
+const FIRMWARE_PATH = 6;
+const SLOT = 8;
 
 enum Pass {
   Everything,
@@ -47,14 +45,13 @@ class HostBridges {
       const node = machine.atRank(first + at);
       if (machine.isVirtualFunction(node)) continue;
       places[at] = mix(places[machine.get(Node.Rank, machine.parent(node)) - first], placeKey(machine, node));
-      addFeature(features, machine.isEndpoint(node) ? mix(places[at], partId(machine, node)) : places[at], Weight.Part);
+      addFeature(features, machine.isEndpoint(node) ? mix(places[at], partId(machine, node)) : places[at], PART);
       if (machine.get(Node.Card, node) != node) continue;
       const twin = side.twins[node];
       const slot = side.detail(Detail.SlotName, node);
-      if (machine.has(node, Flag.Important))
-        addFeature(features, mix(places[at], -2 - machine.kind(node)), Weight.Device);
-      if (twin != NONE) addFeature(features, mix(1, isOld ? node : twin), Weight.Serial);
-      if (slot >= 0) addFeature(features, mix(2, slot), Weight.Slot);
+      if (machine.has(node, Flag.Important)) addFeature(features, mix(places[at], -2 - machine.kind(node)), DEVICE);
+      if (twin != NONE) addFeature(features, mix(1, isOld ? node : twin), SERIAL);
+      if (slot >= 0) addFeature(features, mix(2, slot), SLOT);
     }
     return features;
   }
@@ -70,18 +67,18 @@ class HostBridges {
       let evidence = 0;
       for (let at = 0; at < features.length; at += 2) {
         key += features[at];
-        if (features[at + 1] > Weight.Part) evidence += <i32>features[at + 1];
+        if (features[at + 1] > PART) evidence += <i32>features[at + 1];
       }
       const path = side.detail(Detail.FirmwarePath, bridge);
       if (pass == Pass.Everything) groups.add(mix(key, path), bridge);
-      else if (other.firmwarePaths.has(path) && evidence < Weight.FirmwarePath) continue;
+      else if (other.firmwarePaths.has(path) && evidence < FIRMWARE_PATH) continue;
       else groups.add(pass == Pass.Order ? mix(key, order) : key, bridge);
     }
     return groups;
   }
 }
 
-function addFeature(features: i64[], hash: i64, weight: Weight): void {
+function addFeature(features: i64[], hash: i64, weight: i32): void {
   features.push(hash);
   features.push(weight);
 }
@@ -99,9 +96,9 @@ function rate(olds: HostBridges, news: HostBridges, oldAt: i32, newAt: i32, shar
     before.get(Node.Bus, old) == after.get(Node.Bus, now);
   if (shared == 0 && !samePath && !sameAddress) return -1;
   const numa = before.get(Node.NearNuma, old);
-  let score = shared + (samePath ? Weight.FirmwarePath : 0) - Weight.OtherNuma;
-  if (differ(numa, after.get(Node.NearNuma, now))) score += Weight.OtherNuma;
-  else if (numa >= 0 && numa == after.get(Node.NearNuma, now)) score += Weight.Numa;
+  let score = shared + (samePath ? FIRMWARE_PATH : 0) - OTHER_NUMA;
+  if (differ(numa, after.get(Node.NearNuma, now))) score += OTHER_NUMA;
+  else if (numa >= 0 && numa == after.get(Node.NearNuma, now)) score += SAME_NUMA;
   const sameOrder = olds.nodes.length == news.nodes.length && oldAt == newAt;
   return ((<i64>score) << 32) | (i32(sameOrder) << 21) | (i32(sameAddress) << 20) | (0xfffff - abs(oldAt - newAt));
 }

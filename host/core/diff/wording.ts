@@ -54,7 +54,7 @@ const moved: Wording = ([{ old, now }, ...rest]) => {
   const [from, to] = [old, now].map(({ link }) => formatLink(link?.speed ?? null, link?.width ?? null));
   const identified = rest.length > 0 || Object.keys(old.serials).length > 0;
   return [
-    `${mention(old)} moved from ${place(old)} to ${place(now)}, and is now at ${now.address}`,
+    `${noun(old)}${old.name && ` (${old.name})`} moved from ${place(old)} to ${place(now)}: ${old.address} is now ${now.address}`,
     rest.length > 0 && `with it ${listOf(olds(rest).map(located))}`,
     old.numa !== null && now.numa !== null && old.numa !== now.numa && `NUMA node ${now.numa}, was ${old.numa}`,
     from && to && from !== to && `link ${to}, was ${from}`,
