@@ -1,5 +1,6 @@
 import { InputError, naming } from "../snapshot/errors.js";
-import { enforceLimit } from "../snapshot/limits.js";
+import { enforceJsonLimits } from "../snapshot/json-limits.js";
+import { enforceLimit, LIMITS } from "../snapshot/limits.js";
 import {
   createSnapshot,
   FORMAT,
@@ -25,13 +26,21 @@ function knownFormats(): string {
 
 /** The usual case, which must cost no more than parsing: a snapshot just as it was written. */
 function asSnapshot(text: string): Snapshot | undefined {
-  let value: { format?: unknown } | null;
+  if (!/^\s*\{/.test(text)) return undefined;
+  const couldBeTooMany = text.length > LIMITS.jsonValues;
+  if (couldBeTooMany) enforceJsonLimits(text);
+  let value: { format?: unknown };
   try {
     value = JSON.parse(text);
   } catch {
     return undefined;
   }
-  return value?.format === FORMAT ? validateSnapshot(value) : undefined;
+  if (value.format !== FORMAT) return undefined;
+  const snapshot = validateSnapshot(value);
+  // The schema bounds the nesting of every source but one of an unknown kind.
+  const isKnown = ({ kind }: Source): boolean => SOURCE_MODULES.some((module) => module.kind === kind);
+  if (!couldBeTooMany && !snapshot.sources.every(isKnown)) enforceJsonLimits(text);
+  return snapshot;
 }
 
 function importText(text: string, origin: string): Snapshot {
@@ -57,9 +66,12 @@ function importText(text: string, origin: string): Snapshot {
 function openBytes(input: Uint8Array, origin: string): Snapshot {
   const bytes = decompress(input);
   if (isTar(bytes)) return readSavedTree(archiveTree(bytes), origin);
-  return (
-    asSnapshot(new TextDecoder().decode(bytes)) ?? importText(libraries.encoding().legacyHookDecode(bytes), origin)
-  );
+  const text = new TextDecoder().decode(bytes);
+  const snapshot = asSnapshot(text);
+  if (snapshot) return snapshot;
+  // Before a second copy is made. As UTF-16 it has half as many.
+  enforceLimit("textCharacters", text.length / 2, "characters of text");
+  return importText(libraries.encoding().legacyHookDecode(bytes), origin);
 }
 
 /**

@@ -93,8 +93,11 @@ function replaceFile(file: string, contents: string | Uint8Array): void {
 
 /** To a file, whole or not at all; with no file or `-`, to standard output. */
 export function writeOutput(file: string | undefined, contents: string | Uint8Array): void {
-  if (file === undefined || file === "-") process.stdout.write(contents);
-  else {
+  if (file === undefined || file === "-") {
+    // Node's own stream takes a short write to a file, as on a disk that fills up, for a whole one.
+    if (fstatSync(1).isFile()) withFile("standard output", "write", () => writeFileSync(1, contents));
+    else process.stdout.write(contents);
+  } else {
     withFile(file, "write", () => {
       // A device or a named pipe cannot be replaced.
       if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, contents);

@@ -6,6 +6,12 @@ import type { Outcome, Send } from "./protocol.js";
 
 const firstLine = (error: unknown): string => (error as Error).message.split("\n", 1)[0];
 
+/** A call that hangs never sees its pipe close, so the kernel must end this process when the collector is killed. */
+function endWithParent(koffi: Koffi): void {
+  const [setParentDeathSignal, kill] = [1, 9];
+  if (process.platform === "linux") koffi.load(null).func("int prctl(int, ulong)")(setParentDeathSignal, kill);
+}
+
 /** In a child: finds the collector's library, or loads `override`, and asks it. */
 export function askLibrary(collector: LibraryCollector, override: string | undefined, send: Send): Outcome {
   let koffi: Koffi;
@@ -17,6 +23,7 @@ export function askLibrary(collector: LibraryCollector, override: string | undef
       reason: `the optional package koffi, which calls libraries, did not load: ${firstLine(error)}`,
     };
   }
+  endWithParent(koffi);
   const candidates = override ? [override] : collector.candidates();
   const causes = new Set<string>();
   for (const candidate of candidates) {

@@ -4,9 +4,17 @@ import { InputError } from "./errors.js";
 export const LIMITS = {
   /** Bytes in one file, also after decompression. */
   fileBytes: 128 * 1024 * 1024,
+  /** How many times its own size a compressed file may become. A real archive of sysfs reaches a few hundred. */
+  expansion: 2000,
+  /** Characters in one tool's output. */
+  textCharacters: 32 * 1024 * 1024,
+  /** Lines in one tool's output. */
+  textLines: 1_000_000,
+  /** Values in one JSON file. */
+  jsonValues: 5_000_000,
   /** PCI functions and other parts in one machine. */
   functions: 65_536,
-  /** Levels of the PCI tree, and of XML elements. */
+  /** Levels of the PCI tree, and of XML and JSON. */
   nesting: 120,
   /** Elements in one XML file. */
   xmlElements: 500_000,

@@ -1,4 +1,5 @@
 import { InputError } from "./errors.js";
+import { enforceJsonLimits } from "./json-limits.js";
 
 interface SchemaError {
   instancePath: string;
@@ -23,6 +24,7 @@ export function assertValid<T>(validator: Validator, value: unknown, what: strin
 
 export function parseJson(text: string): unknown {
   if (!/\S/.test(text)) throw new InputError("the file is empty");
+  enforceJsonLimits(text);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -1,8 +1,10 @@
 import type { Facts } from "../core/facts.js";
 import type { Source } from "../snapshot/snapshot.js";
 import { readHwlocXml } from "./hwloc/index.js";
+import { redactHwlocXml } from "./hwloc/redact.js";
 import { Calls } from "./library/calls.js";
 import type { SourceModule } from "./module.js";
+import { redactCalls } from "./redaction/calls.js";
 
 export function exportedXml(source: Source): string | undefined {
   return new Calls(source).text("hwloc_topology_export_xmlbuffer", 0);
@@ -15,4 +17,9 @@ function read(source: Source): Facts {
   return { ...readHwlocXml(xml), notices: [] };
 }
 
-export const hwlocModule: SourceModule = { kind: "hwloc", title: "libhwloc", rank: "library", read };
+const redact = redactCalls(
+  { hwloc_topology_export_xmlbuffer: (xml, redactor) => xml && redactHwlocXml(xml, redactor) },
+  /^hwloc_get_api_version$/,
+);
+
+export const hwlocModule: SourceModule = { kind: "hwloc", title: "libhwloc", rank: "library", read, redact };

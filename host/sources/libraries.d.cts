@@ -5,8 +5,10 @@ interface Bunzip {
 
 declare const libraries: {
   bzip2(): Bunzip;
+  ciphers(): { FF1(radix: number, key: Uint8Array): { encrypt(digits: number[]): number[] } };
   encoding(): { legacyHookDecode(bytes: Uint8Array): string };
   gzip(): Pick<typeof import("pako"), "Inflate">;
+  hashes(): { sha256(bytes: Uint8Array): Uint8Array };
   xml(): typeof import("saxes");
 };
 export = libraries;

@@ -1,5 +1,6 @@
 import type { Facts } from "../core/facts.js";
 import type { Snapshot, Source } from "../snapshot/snapshot.js";
+import type { Redactor } from "./redaction/redactor.js";
 
 /** Who wins where sources disagree: the earliest. */
 export const RANKS = ["kernel", "library", "imported", "declared"] as const;
@@ -14,4 +15,6 @@ export interface SourceModule {
   recognise?(text: string): boolean;
   /** Called only when the source has data. Throws `InputError` if that is damaged. */
   read(source: Source, snapshot: Snapshot): Facts;
+  /** The source's data with stand-ins for its identifiers. Without this, redaction drops the source. */
+  redact?(source: Source, redactor: Redactor): unknown;
 }

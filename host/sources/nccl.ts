@@ -1,11 +1,13 @@
 // The topology XML of NCCL and RCCL: a dump of a job's view, or the partial file that a cloud provider ships.
+
 import { normalizeAddress } from "../core/address.js";
 import type { Attribute, FabricLink, Facts, Interface, Part, SystemFacts } from "../core/facts.js";
 import { formatSpeed, parseSpeed } from "../core/link-speed.js";
 import type { SourceModule } from "./module.js";
+import type { Redactor } from "./redaction/redactor.js";
 import { textModule } from "./text/module.js";
 import { excerpt, lineError } from "./text/paste.js";
-import { childrenNamed, hasElement, numberAttribute, parseXml, type XmlElement } from "./text/xml.js";
+import { childrenNamed, hasElement, numberAttribute, parseXml, rewriteXml, type XmlElement } from "./text/xml.js";
 
 const PCI_BRIDGE = 0x0604;
 const NVSWITCH = 0x068000;
@@ -147,10 +149,21 @@ function readNccl(text: string): Facts {
   };
 }
 
+function redactNccl(text: string, redactor: Redactor): string {
+  const edit = (name: string, value: string): string => {
+    if (/hash|uid|serial/i.test(name)) return redactor.serial(value);
+    return name === "name" ? redactor.prose(value) : redactor.shapes(value);
+  };
+  return rewriteXml(parseXml(text, "system"), ({ attributes }) => ({
+    attributes: Object.fromEntries(Object.entries(attributes).map(([name, value = ""]) => [name, edit(name, value)])),
+  }));
+}
+
 export const nccl: SourceModule = textModule({
   kind: "nccl",
   title: "NCCL and RCCL topology XML",
   rank: "declared",
   recognise: (text) => hasElement(text, "system"),
   read: readNccl,
+  redact: redactNccl,
 });

@@ -6,6 +6,7 @@ import { describe, open, topologyOf } from "../../host/api/index.js";
 import { hopscope } from "../support/cli.js";
 import { findProgram, program, testNeeding } from "../support/needs.js";
 import { compiler, snapshotOf } from "../support/play.js";
+import { openclGpus } from "../support/played-machines.js";
 
 const run = (name, ...args) => execFileSync(findProgram(name), args, { encoding: "utf8", timeout: 60_000 });
 const collected = (sources, env) =>
@@ -61,22 +62,7 @@ testNeeding([program("clinfo")], "OpenCL gives the devices that clinfo lists", (
 });
 
 testNeeding([compiler], "an OpenCL GPU's address is read from whichever extension offers it", async () => {
-  const gpu = (name, extension, answers) => ({ 4139: name, 4096: "hex 0400000000000000", 4144: extension, ...answers });
-  const devices = [
-    gpu("standard", "cl_khr_pci_bus_info", { 16655: "hex 02000000c10000000300000001000000" }),
-    gpu("nvidia", "cl_nv_device_attribute_query", {
-      16392: "hex 3b000000",
-      16393: "hex 08000000",
-      16394: "hex 00000000",
-    }),
-    gpu("silent", "cl_khr_fp64"),
-  ];
-  const snapshot = await snapshotOf({
-    kinds: ["opencl"],
-    driver: 0,
-    host: "node01",
-    platforms: [{ 2306: "Played", devices }],
-  });
+  const snapshot = await snapshotOf(openclGpus());
   assert.equal(
     topologyOf(snapshot).devices.map(({ type, properties }) => [type, properties["PCI Address"]]),
     [

@@ -68,7 +68,7 @@ test("damaged XML is refused with its line", () => {
 test("entities are never expanded, and nesting is bounded", () => {
   const entities =
     '<!DOCTYPE topology [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n<topology><object type="&b;"/></topology>';
-  assertRefused(entities, /line 2: damaged XML: undefined entity/);
+  assertRefused(entities, /line 2: damaged XML: an entity/);
   assertRefused(`<topology>${"<object>".repeat(100_000)}`, /limit of 120 levels/);
 });
 

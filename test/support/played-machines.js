@@ -221,3 +221,24 @@ export function ubServer(options = {}) {
   const model = { soc: "Ascend950PR_9599", product: "Atlas 850", deviceId: 0xd806, dcmiV2: true, attributes };
   return ascend(options, { ...model, count: 8, link, describeNpu: () => ({ address: undefined }) });
 }
+
+/** Three OpenCL GPUs, each of which tells its address in another way, or not at all. Keys are those of cl.h. */
+export function openclGpus() {
+  const gpu = (name, extension, answers) => ({
+    4139: name,
+    4202: `hex ${digits(32, name)}`,
+    4096: "hex 0400000000000000",
+    4144: extension,
+    ...answers,
+  });
+  const devices = [
+    gpu("standard", "cl_khr_pci_bus_info cl_khr_device_uuid", { 16655: "hex 02000000c10000000300000001000000" }),
+    gpu("nvidia", "cl_nv_device_attribute_query", {
+      16392: "hex 3b000000",
+      16393: "hex 08000000",
+      16394: "hex 00000000",
+    }),
+    gpu("silent", "cl_khr_fp64"),
+  ];
+  return { kinds: ["opencl"], driver: 0, host: "node01", platforms: [{ 2306: "Played", devices }] };
+}

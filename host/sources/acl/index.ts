@@ -5,6 +5,7 @@ import { Calls } from "../library/calls.js";
 import { ACL_ERRORS, whyNot } from "../library/errors.js";
 import { attribute, mayHideDevices, numberSharedFunctions, STATE } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
+import { asSerial, redactCalls } from "../redaction/calls.js";
 import { readNpu } from "./npu.js";
 
 const VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES";
@@ -102,4 +103,9 @@ function read(source: Source, snapshot: Snapshot): Facts {
   };
 }
 
-export const aclModule: SourceModule = { kind: "acl", title: "Ascend ACL", rank: "library", read };
+const redact = redactCalls(
+  { aclrtDeviceGetUuid: asSerial },
+  /^aclrt(DeviceGetPCIBusId|GetSocName|GetDeviceInfo|GetDevicesTopo)$/,
+);
+
+export const aclModule: SourceModule = { kind: "acl", title: "Ascend ACL", rank: "library", read, redact };

@@ -3,15 +3,18 @@ import { enforceLimit } from "../../snapshot/limits.js";
 import libraries from "../libraries.cjs";
 
 const CHUNK_BYTES = 1 << 16;
+/** Below this, a file may expand by any ratio without costing much. */
+const SMALL_BYTES = 4096;
 
 /** Gathers output a chunk at a time, so that a small file that expands without end is stopped at the limit. */
-function boundedOutput(): { add(chunk: Uint8Array): void; join(): Uint8Array } {
+function boundedOutput(input: Uint8Array): { add(chunk: Uint8Array): void; join(): Uint8Array } {
   const chunks: Uint8Array[] = [];
   let size = 0;
   return {
     add(chunk): void {
       size += chunk.length;
       enforceLimit("fileBytes", size, "bytes after decompression");
+      enforceLimit("expansion", size / Math.max(input.length, SMALL_BYTES), "times its size after decompression");
       chunks.push(chunk);
     },
     join(): Uint8Array {
@@ -27,7 +30,7 @@ function boundedOutput(): { add(chunk: Uint8Array): void; join(): Uint8Array } {
 }
 
 function gunzip(bytes: Uint8Array): Uint8Array {
-  const output = boundedOutput();
+  const output = boundedOutput(bytes);
   const inflater = new (libraries.gzip().Inflate)({ chunkSize: CHUNK_BYTES });
   inflater.onData = output.add;
   inflater.push(bytes, true);
@@ -38,7 +41,7 @@ function gunzip(bytes: Uint8Array): Uint8Array {
 }
 
 function bunzip(bytes: Uint8Array): Uint8Array {
-  const output = boundedOutput();
+  const output = boundedOutput(bytes);
   const chunk = new Uint8Array(CHUNK_BYTES);
   let read = 0;
   let filled = 0;

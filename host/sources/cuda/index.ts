@@ -4,6 +4,7 @@ import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import { attribute, known, mayHideDevices, STATE, serial, yesOrNo } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
+import { asSerial, redactCalls } from "../redaction/calls.js";
 import { readCliques } from "./cliques.js";
 import { CUDA_ATTRIBUTES, PEER_ATTRIBUTES } from "./constants.js";
 
@@ -20,7 +21,7 @@ function peerAttributes(calls: Calls, device: number): Attribute[] {
     calls
       .all("cuDeviceGetP2PAttribute")
       .filter(({ args, code }) => code === 0 && args[0] === id && args[1] === device)
-      .map(({ outputs }) => Number(outputs?.[0]));
+      .flatMap(({ name, args }) => calls.number(name, ...args) ?? []);
   const { rank, access, nativeAtomics, partialAtomics, arrayAccess } = PEER_ATTRIBUTES;
   const abilities = { access, "native atomics": nativeAtomics, "partial atomics": partialAtomics, arrays: arrayAccess };
   const counts = Object.entries(abilities)
@@ -119,4 +120,9 @@ function read(source: Source, snapshot: Snapshot): Facts {
   };
 }
 
-export const cudaModule: SourceModule = { kind: "cuda", title: "CUDA driver", rank: "library", read };
+const redact = redactCalls(
+  { cuDeviceGetUuid: asSerial, cuDeviceGetUuid_v2: asSerial, cuDeviceGetFabricClusterUuid: asSerial },
+  /^cuDevice(GetPCIBusId|GetName|TotalMem_v2|GetCliqueCount|GetCliqueInfo)$/,
+);
+
+export const cudaModule: SourceModule = { kind: "cuda", title: "CUDA driver", rank: "library", read, redact };

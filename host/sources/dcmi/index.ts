@@ -3,6 +3,7 @@ import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import { mayHideDevices } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
+import { asSerial, inStruct, redactCalls } from "../redaction/calls.js";
 import { type Chip, readChips } from "./chips.js";
 
 /** DCMI's own numbering, which is not that of ACL's bits. */
@@ -32,4 +33,16 @@ function read(source: Source, snapshot: Snapshot): Facts {
   };
 }
 
-export const dcmiModule: SourceModule = { kind: "dcmi", title: "Ascend DCMI", rank: "library", read };
+const redact = redactCalls(
+  {
+    dcmi_get_device_die_v2: asSerial,
+    dcmiv2_get_device_die_id: asSerial,
+    // Of the label's five texts, the fourth is the date of manufacture and the fifth the serial number.
+    dcmi_get_card_elabel_v2: inStruct((bytes, redactor) =>
+      redactor.serialCharacters(bytes.fill(0, 768, 1024).subarray(1024)),
+    ),
+  },
+  /_get_device_(pcie_info|pcie_info_v2|chip_info|info)$/,
+);
+
+export const dcmiModule: SourceModule = { kind: "dcmi", title: "Ascend DCMI", rank: "library", read, redact };

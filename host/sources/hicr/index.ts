@@ -7,6 +7,7 @@ import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { jsonWithin } from "../text/paste.js";
 import { type ComputeResource, devicesFromHicr, type TopologyDevice } from "./json.js";
+import { redactHicr } from "./redact.js";
 import { DEVICE_TYPES } from "./types.js";
 
 /** What a device type is, and which index its `Device Identifier` is. */
@@ -102,4 +103,11 @@ function recognise(text: string): boolean {
   return isEmpty || (/"Devices"\s*:/.test(text) && /"(Compute Resources|Memory Spaces)"\s*:/.test(text));
 }
 
-export const hicr: SourceModule = textModule({ kind: "hicr", title: "HiCR JSON", rank: "imported", recognise, read });
+export const hicr: SourceModule = textModule({
+  kind: "hicr",
+  title: "HiCR JSON",
+  rank: "imported",
+  recognise,
+  read,
+  redact: redactHicr,
+});

@@ -44,7 +44,7 @@ function invalid(cause: string): InputError {
 function typeAndProperties(type: unknown, properties: unknown, where: string): ComputeResource {
   if (typeof type !== "string" || type === "") throw invalid(`${where} has no type`);
   if (properties !== undefined && !isEntry(properties)) throw invalid(`the properties of ${where} are not an object`);
-  return { type, properties: properties ?? {} };
+  return { type: type.trim(), properties: properties ?? {} };
 }
 
 /** Checks devices that came from JSON or from a user's back end, and gives each field a value. */

@@ -6,6 +6,7 @@ import { hasElement, numberAttribute, parseXml } from "../text/xml.js";
 import { readDevices } from "./devices.js";
 import { readFabric } from "./fabric.js";
 import { listObjects } from "./objects.js";
+import { redactHwlocXml } from "./redact.js";
 import { readAttributes, readSystem } from "./system.js";
 
 const NEWEST_VERSION = 3;
@@ -39,4 +40,5 @@ export const hwlocXml: SourceModule = textModule({
   rank: "imported",
   recognise: (text) => hasElement(text, "topology") || hasElement(text, "!DOCTYPE topology"),
   read: readHwlocXml,
+  redact: redactHwlocXml,
 });

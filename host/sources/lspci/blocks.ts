@@ -22,7 +22,7 @@ export interface Block {
 const TITLE =
   /^[ \t]*([0-9a-f]{4,8}:)?(?:[0-9a-f:.]{7}\/){0,64}([0-9a-f]{2}:[01][0-9a-f]\.[0-7])[ \t]+(\w[^:\n]{1,60}:(?:[ \t].*)?)$/im;
 const STARTS_AS_TITLE = /^[ \t]{0,4}([0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]([ \t/]|$)/i;
-const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
+export const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
 const ROW_BYTES = 16;
 /** The header, CardBus's header, PCI's config space and PCIe's. */
 const DUMP_SIZES = [64, 128, 256, 4096];

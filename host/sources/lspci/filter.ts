@@ -2,3 +2,8 @@
 export function wasFiltered(text: string): boolean {
   return /\blspci\b.{0,200}(\| *(\w?grep|rg|head|tail|sed|awk)\b| -[a-zA-Z]{0,8}[sd] ?[\w:*.])/.test(text);
 }
+
+/** Redaction removes the prompt line, so a neutral one says what it said. */
+export function keepingFilter(original: string, redacted: string): string {
+  return wasFiltered(original) ? `$ lspci | grep\n${redacted}` : redacted;
+}

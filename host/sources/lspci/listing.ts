@@ -1,4 +1,5 @@
 // lspci's list of functions: plain, decoded (-v to -vvv), in hexadecimal (-x to -xxxx), or both.
+
 import type { Facts, SlotFact } from "../../core/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
@@ -7,6 +8,7 @@ import { hasBlocks, readBlocks } from "./blocks.js";
 import { type BusTree, linkBuses } from "./buses.js";
 import { wasFiltered } from "./filter.js";
 import { type Listed, readFunction } from "./function.js";
+import { redactListing } from "./redact.js";
 
 /** The lines that end a block, if its function has a driver. */
 const LAST_DETAIL = /^Kernel (driver in use|modules): \S/im;
@@ -66,4 +68,5 @@ export const lspci: SourceModule = textModule({
   rank: "imported",
   recognise: hasBlocks,
   read: readListing,
+  redact: redactListing,
 });

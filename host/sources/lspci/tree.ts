@@ -1,12 +1,14 @@
 // The drawing of `lspci -t`. A branch belongs to the bus whose first branch is in the same column.
+
 import { formatAddress, formatBus } from "../../core/address.js";
 import type { Facts, Part } from "../../core/facts.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { SourceModule } from "../module.js";
+import { editLines } from "../redaction/lines.js";
 import { textModule } from "../text/module.js";
 import { identify, kindFromName } from "../text/names.js";
 import { excerpt, lineError } from "../text/paste.js";
-import { wasFiltered } from "./filter.js";
+import { keepingFilter, wasFiltered } from "./filter.js";
 
 const FIRST_LINE = /^[ \t]*-(?:\+-)?\[[0-9a-f:]{2,11}\]-/im;
 const BRANCH_LINE = /^[ \t|]*[+\\]-(?:[01][0-9a-f]\.[0-7]|\[[0-9a-f:]{2,11}\]-)/im;
@@ -35,6 +37,7 @@ interface Drawing {
   hasGaps: boolean;
 }
 
+const isDrawn = (text: string): boolean => FIRST_LINE.test(text) || BRANCH_LINE.test(text);
 const hexNumber = (digits: string): number => Number.parseInt(digits, 16);
 const unknownLevel = (domain?: number): Level => ({ domain, lastBus: 0xff, latest: -1 });
 
@@ -130,8 +133,7 @@ function readTree(text: string): Facts {
   const drawing: Drawing = { parts: new Map(), open: new Map(), hasGaps: wasFiltered(text) };
   let last = 0;
   for (const [index, raw] of text.split("\n").entries()) {
-    const isFirst = FIRST_LINE.test(raw);
-    if (!isFirst && !BRANCH_LINE.test(raw)) {
+    if (!isDrawn(raw)) {
       if (/^[ \t|]*-[01][0-9a-f]\.[0-7]/i.test(raw))
         throw lineError(index + 1, "the backslash of this branch was lost");
       continue;
@@ -159,6 +161,11 @@ export const lspciTree: SourceModule = textModule({
   kind: "lspci-tree",
   title: "lspci -tv",
   rank: "imported",
-  recognise: (text) => FIRST_LINE.test(text) || BRANCH_LINE.test(text),
+  recognise: isDrawn,
   read: readTree,
+  redact: (text, redactor) =>
+    keepingFilter(
+      text,
+      editLines(text, (line) => (isDrawn(line) ? redactor.shapes(line) : undefined)),
+    ),
 });

@@ -2,6 +2,8 @@ import type { Facts, PairFact, Part } from "../../core/facts.js";
 import { lineError } from "../text/paste.js";
 import type { Row, Table } from "./table.js";
 
+export const LEGEND_LINE = /^\s*(NIC\d+)\s*:\s*(\S+)\s*$/i;
+
 /** `NIC0: mlx5_0` lines, by label. */
 function readNicLegend({ rows, below }: Table): Map<string, string> {
   const start = below.lines.findIndex((line) => /NIC\s+Legend/i.test(line));
@@ -9,7 +11,7 @@ function readNicLegend({ rows, below }: Table): Map<string, string> {
   if (start < 0) return names;
   let last = start;
   for (const [at, line] of below.lines.entries()) {
-    const match = at > start && /^\s*(NIC\d+)\s*:\s*(\S+)\s*$/i.exec(line);
+    const match = at > start && LEGEND_LINE.exec(line);
     if (!match) continue;
     names.set(match[1].toUpperCase(), match[2]);
     last = at;

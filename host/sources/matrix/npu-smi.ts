@@ -2,6 +2,7 @@ import type { Part } from "../../core/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { tableFacts } from "./facts.js";
+import { redactTable } from "./redact.js";
 import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table.js";
 
 const DIALECT: Dialect = {
@@ -33,4 +34,5 @@ export const npuSmi: SourceModule = textModule({
   rank: "imported",
   recognise: (text) => hasTable(text, DIALECT),
   read: (text) => tableFacts(readTable(text, DIALECT), "ascend", npuPart),
+  redact: (text, redactor) => redactTable(text, readTable(text, DIALECT), redactor),
 });

@@ -2,6 +2,7 @@ import type { Part } from "../../core/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { tableFacts } from "./facts.js";
+import { redactTable } from "./redact.js";
 import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table.js";
 
 const DIALECT: Dialect = {
@@ -44,4 +45,5 @@ export const nvidiaSmi: SourceModule = textModule({
   rank: "imported",
   recognise: (text) => hasTable(text, DIALECT),
   read: (text) => tableFacts(readTable(text, DIALECT), "nvidia", gpuPart),
+  redact: (text, redactor) => redactTable(text, readTable(text, DIALECT), redactor),
 });

@@ -19,6 +19,8 @@ export interface Row {
 }
 
 export interface Table {
+  /** The number of the header's line. */
+  header: number;
   rows: Row[];
   /** The lines below the table, and the number of the first. */
   below: { lines: string[]; first: number };
@@ -149,7 +151,7 @@ export function readTable(text: string, dialect: Dialect): Table {
     throw lineError(header + 1, "the header repeats a label");
   }
   checkSymmetry(rows);
-  return { rows, below: { lines: below, first: end + 1 }, notices: [...notices] };
+  return { header: header + 1, rows, below: { lines: below, first: end + 1 }, notices: [...notices] };
 }
 
 /** A column that holds a list of numbers, and not `N/A`. */

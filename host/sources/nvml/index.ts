@@ -8,6 +8,7 @@ import type { SourceModule } from "../module.js";
 import { DRIVER_GPUS, IMEX_CHANNELS } from "./constants.js";
 import { gpuId, readGpu } from "./gpu.js";
 import { readLinks } from "./links.js";
+import { redactNvml } from "./redact.js";
 
 /** `nvidia-smi` prints two GPUs of one board (0) as PIX too. */
 const ANCESTOR_WORDS: Record<number, string> = { 0: "PIX", 10: "PIX", 20: "PXB", 30: "PHB", 40: "NODE", 50: "SYS" };
@@ -112,4 +113,4 @@ function blamedGpu({ name, args }: { name: string; args: unknown[] }): unknown[]
   return /Topology|P2P|Remote/.test(name) ? [] : args.slice(0, 1);
 }
 
-export const nvmlModule: SourceModule = { kind: "nvml", title: "NVML", rank: "library", read };
+export const nvmlModule: SourceModule = { kind: "nvml", title: "NVML", rank: "library", read, redact: redactNvml };

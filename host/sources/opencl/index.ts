@@ -4,6 +4,7 @@ import type { Snapshot, Source, SysfsData } from "../../snapshot/snapshot.js";
 import { Calls, type Struct } from "../library/calls.js";
 import { attribute, known, STATE } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
+import { redactCalls } from "../redaction/calls.js";
 import { DEVICE_KEYS, PLATFORM_KEYS, VENDOR_KEYS } from "./keys.js";
 
 const TYPES = [
@@ -108,4 +109,12 @@ function read(source: Source, snapshot: Snapshot): Facts {
   return { parts, lists: "some", filtered: true };
 }
 
-export const openclModule: SourceModule = { kind: "opencl", title: "OpenCL", rank: "library", read };
+const redact = redactCalls(
+  {
+    clGetDeviceInfo: (output, redactor, { args }) =>
+      args[2] === VENDOR_KEYS.cl_khr_device_uuid.uuid ? redactor.serial(output) : redactor.shapes(output),
+  },
+  /^clGetPlatformInfo$/,
+);
+
+export const openclModule: SourceModule = { kind: "opencl", title: "OpenCL", rank: "library", read, redact };

@@ -1,11 +1,13 @@
 import { hex } from "../../core/address.js";
 import type { Facts, Part } from "../../core/facts.js";
 import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit } from "../../snapshot/limits.js";
 import type { Source, SysfsData } from "../../snapshot/snapshot.js";
 import type { SourceModule } from "../module.js";
 import { readKfd } from "./kfd.js";
 import { lastSegment, readFunction } from "./read-function.js";
 import { readSystem } from "./read-system.js";
+import { redactSysfs } from "./redact.js";
 import { FUNCTION_NAME, HOST_BRIDGE_NAME } from "./walk.js";
 import { IOMMU_GROUPS } from "./walk-system.js";
 
@@ -31,8 +33,22 @@ function nameOf({ vendor, device }: Part, names: Record<string, string>): string
   return product && maker ? `${maker} ${product}` : product;
 }
 
+/** An address in two places would make two devices one, or a bridge its own ancestor. */
+function assertOnePlaceEach(functions: SysfsData["functions"], folders: Iterable<string>): void {
+  const paths = new Map<string, string>();
+  const twice = (name: string): InputError => new InputError(`${name} is listed twice`);
+  for (const { path } of functions) {
+    const name = lastSegment(path);
+    if (paths.has(name)) throw twice(name);
+    paths.set(name, path);
+  }
+  for (const folder of folders)
+    if ((paths.get(lastSegment(folder)) ?? folder) !== folder) throw twice(lastSegment(folder));
+}
+
 function read(source: Source): Facts {
   const data = source.data as SysfsData;
+  enforceLimit("functions", data.functions.length, "PCI functions");
   const parts: Part[] = [];
   const parents = new Map<string, string | undefined>();
   // Trees are saved with more or fewer files, so a file's absence means something only if others have it.
@@ -56,6 +72,7 @@ function read(source: Source): Facts {
     parts.push(part);
   }
 
+  assertOnePlaceEach(data.functions, parents.keys());
   const unlisted = Object.keys(data.errors).some(
     (path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)),
   );
@@ -69,4 +86,4 @@ function read(source: Source): Facts {
   };
 }
 
-export const sysfs: SourceModule = { kind: "sysfs", title: "Linux sysfs", rank: "kernel", read };
+export const sysfs: SourceModule = { kind: "sysfs", title: "Linux sysfs", rank: "kernel", read, redact: redactSysfs };

@@ -1,28 +1,64 @@
 import type { Part } from "../../core/facts.js";
-import { fromHex } from "./recorder.js";
+import type { Redactor } from "../redaction/redactor.js";
+import { fromHex, toHex } from "./recorder.js";
 
 const LARGE_RESOURCE = 0x80;
+const PRODUCT_NAME = 0x82;
 const READ_ONLY_FIELDS = 0x90;
+const END = 0x78;
+/** NVIDIA's mark on the ConnectX functions that manage NVSwitches. */
+const MANAGEMENT_MARK = "SW_MNG";
 
-/** The read-only keywords of PCI vital product data. */
-function readFields(bytes: Uint8Array): Map<string, string> {
-  const text = (from: number, to: number): string => new TextDecoder().decode(bytes.subarray(from, to)).trim();
-  const fields = new Map<string, string>();
-  for (let at = 0; at + 3 <= bytes.length && bytes[at] & LARGE_RESOURCE; ) {
-    const end = Math.min(at + 3 + (bytes[at + 1] | (bytes[at + 2] << 8)), bytes.length);
-    for (let field = at + 3; bytes[at] === READ_ONLY_FIELDS && field + 3 <= end; field += 3 + bytes[field + 2]) {
-      fields.set(text(field, field + 2), text(field + 3, field + 3 + bytes[field + 2]));
-    }
-    at = end;
+const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes).trim();
+
+/** The resources of PCI vital product data, each with its three bytes of tag and length, as views of `bytes`. */
+function* resourcesOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let rest = bytes; rest.length >= 3 && rest[0] & LARGE_RESOURCE; ) {
+    const length = 3 + (rest[1] | (rest[2] << 8));
+    yield rest.subarray(0, length);
+    rest = rest.subarray(length);
   }
-  return fields;
+}
+
+function* fieldsOf(resource: Uint8Array): Generator<[keyword: string, value: Uint8Array]> {
+  for (let at = 3; at + 3 <= resource.length; at += 3 + resource[at + 2]) {
+    yield [textOf(resource.subarray(at, at + 2)), resource.subarray(at + 3, at + 3 + resource[at + 2])];
+  }
 }
 
 /** Notes what the product data says of the function, and returns the card's serial number. */
 export function applyProductData(part: Part, vpd: string): string | undefined {
-  const fields = readFields(fromHex(vpd));
+  const readOnly = [...resourcesOf(fromHex(vpd))].filter(([tag]) => tag === READ_ONLY_FIELDS);
+  const fields = new Map(
+    readOnly.flatMap((resource) => [...fieldsOf(resource)]).map(([key, value]) => [key, textOf(value)]),
+  );
   part.twinKey = fields.get("V3") || undefined;
-  // NVIDIA's mark on the ConnectX functions that manage NVSwitches.
-  if ([...fields.values()].some((value) => value.includes("SW_MNG"))) part.management = true;
+  if ([...fields.values()].some((value) => value.includes(MANAGEMENT_MARK))) part.management = true;
   return fields.get("SN");
+}
+
+/** Vendors put serial numbers in fields of their own too, so only the fields that name the product stay. */
+export function redactProductField(keyword: string, value: string, redactor: Redactor): string {
+  if (["PN", "EC", "MN"].includes(keyword)) return value;
+  if (value.includes(MANAGEMENT_MARK)) return MANAGEMENT_MARK;
+  return keyword === "SN" || keyword === "V3" ? redactor.serial(value) : "";
+}
+
+/** Keeps the layout, though not the checksum. */
+export function redactProductData(vpd: string, redactor: Redactor): string {
+  const bytes = fromHex(vpd);
+  let end = 0;
+  for (const resource of resourcesOf(bytes)) {
+    end += resource.length;
+    if (resource[0] === PRODUCT_NAME) continue;
+    if (resource[0] !== READ_ONLY_FIELDS) {
+      resource.fill(0, 3);
+      continue;
+    }
+    for (const [keyword, value] of fieldsOf(resource)) {
+      const text = redactProductField(keyword, textOf(value), redactor);
+      new TextEncoder().encodeInto(text, value.fill(0x20));
+    }
+  }
+  return toHex(Uint8Array.from([...bytes.subarray(0, end), END]));
 }

@@ -30,7 +30,7 @@ function extendedLength(id: number, at: number, isRootPort: boolean, dword: (off
 class EndOfFile extends Error {}
 
 /** Reads only what the capability lists point at: some devices misbehave on undefined registers. */
-function followCapabilities(take: Read): string {
+export function followCapabilities(take: Read): string {
   const dword = (offset: number): number => {
     const [a, b, c, d] = take(offset, 4);
     return (a | (b << 8) | (c << 16) | (d << 24)) >>> 0;
@@ -40,9 +40,13 @@ function followCapabilities(take: Read): string {
   if (!(header[ConfigSpace.Status] & ConfigSpace.HasCapabilities)) return CONFIG_COMPLETE;
 
   const seen = new Set<number>();
+  let stop = CONFIG_COMPLETE;
   let pcie: number | undefined;
   for (let at = header[ConfigSpace.FirstCapability] & 0xfc; at !== 0; ) {
-    if (seen.has(at) || at < ConfigSpace.HeaderBytes) return "the capability list is broken";
+    if (seen.has(at) || at < ConfigSpace.HeaderBytes) {
+      stop = "the capability list is broken";
+      break;
+    }
     seen.add(at);
     const entry = dword(at);
     if ((entry & 0xff) === Capability.Pcie) {
@@ -51,7 +55,7 @@ function followCapabilities(take: Read): string {
     }
     at = (entry >>> 8) & 0xfc;
   }
-  if (pcie === undefined) return CONFIG_COMPLETE;
+  if (pcie === undefined) return stop;
 
   for (let at: number = ConfigSpace.FirstExtended; at !== 0; ) {
     if (seen.has(at) || at < ConfigSpace.FirstExtended) return "the extended capability list is broken";
@@ -62,7 +66,7 @@ function followCapabilities(take: Read): string {
     if (length > 4) take(at, Math.min(length, ConfigSpace.Bytes - at));
     at = (entry >>> 20) & 0xffc;
   }
-  return CONFIG_COMPLETE;
+  return stop;
 }
 
 export function walkConfig(recorder: Recorder, path: string): Pick<SysfsFunction, "config" | "configStop"> {

@@ -1,12 +1,15 @@
 import type { Facts } from "../../core/facts.js";
+import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { TextData } from "../../snapshot/snapshot.js";
 import type { SourceModule } from "../module.js";
+import type { Redactor } from "../redaction/redactor.js";
 import { cleanPaste } from "./paste.js";
 
 interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank"> {
   recognise(text: string): boolean;
   read(text: string): Facts;
+  redact(text: string, redactor: Redactor): string;
 }
 
 /** The module for an importable format. The snapshot keeps the raw text; the format sees it cleaned. */
@@ -14,9 +17,14 @@ export function textModule(format: TextFormat): SourceModule {
   return {
     ...format,
     read(source): Facts {
-      const facts = format.read(cleanPaste((source.data as TextData).text));
+      const text = cleanPaste((source.data as TextData).text);
+      if (!format.recognise(text)) throw new InputError(`the stored text is damaged: it is not ${format.title}`);
+      const facts = format.read(text);
       enforceLimit("functions", facts.parts.length, "functions");
       return facts;
     },
+    redact: (source, redactor): TextData => ({
+      text: format.redact(cleanPaste((source.data as TextData).text), redactor),
+    }),
   };
 }

@@ -1,5 +1,6 @@
 import stripAnsi from "strip-ansi";
 import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 
 /** Colour codes whose escape character was spelled out, or lost on the way through a clipboard. */
 const SPELLED_COLOUR = /(?:\^\[|\\e|\\033|\\x1b|[\u241b\ufffd\u2190])?\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]])/g;
@@ -18,6 +19,8 @@ function unquote(text: string): string {
 
 /** Undoes what terminals, chat and mail add to a tool's output. Lines keep their numbers. */
 export function cleanPaste(text: string): string {
+  enforceLimit("textCharacters", text.length, "characters of text");
+  for (const ending of "\n\r") enforceLimit("textLines", text.split(ending, LIMITS.textLines + 1).length, "lines");
   const plain = stripAnsi(text)
     .replace(/\r{1,2}\n|\r/g, "\n")
     .replace(SPELLED_COLOUR, "")

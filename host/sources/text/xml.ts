@@ -1,4 +1,4 @@
-import { enforceLimit } from "../../snapshot/limits.js";
+import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import libraries from "../libraries.cjs";
 import { excerpt, lineError, linesBefore } from "./paste.js";
 
@@ -17,6 +17,7 @@ export function hasElement(text: string, name: string): boolean {
 
 /** The document in a paste, without the prompt lines around it. Entities that it declares are refused. */
 export function parseXml(text: string, rootName: string): XmlElement {
+  enforceLimit("xmlElements", text.split(/<[^/]/, LIMITS.xmlElements + 1).length, "XML elements");
   // Pasting can leave the declaration below a blank line or a comment, where XML forbids it.
   const start = Math.max(text.search(/^[ \t]*</m), 0);
   const body = text.slice(start).replace(/<\?xml\s[^<>]{0,200}>/, (found) => found.replace(/[^\n]/g, ""));
@@ -24,7 +25,6 @@ export function parseXml(text: string, rootName: string): XmlElement {
   const parser = new (libraries.xml().SaxesParser)();
   const document: XmlElement = { name: "", attributes: {}, children: [], text: "", line: 0 };
   const open = [document];
-  let count = 0;
   let finishing = false;
 
   parser.on("opentag", ({ name, attributes }) => {
@@ -33,7 +33,6 @@ export function parseXml(text: string, rootName: string): XmlElement {
       throw lineError(line, "a second XML document begins; save each in a file of its own");
     }
     enforceLimit("nesting", open.length, "levels of XML elements");
-    enforceLimit("xmlElements", ++count, "XML elements");
     const element: XmlElement = { name, attributes, children: [], text: "", line };
     open[open.length - 1].children.push(element);
     open.push(element);
@@ -49,7 +48,7 @@ export function parseXml(text: string, rootName: string): XmlElement {
     const inside = open[open.length - 1];
     const cause = finishing
       ? `the XML is cut off${inside.name && ` inside the <${inside.name}> of line ${inside.line}`}`
-      : `damaged XML: ${message.replace(/^\d+:\d+: |\.$/g, "")}`;
+      : `damaged XML: ${message.replace(/^\d+:\d+: |\.$/g, "").replace("undefined entity", "an entity, and those are never expanded")}`;
     throw lineError(parser.line + skipped, cause);
   });
   parser.write(body.trimEnd());
@@ -71,4 +70,19 @@ export function numberAttribute(element: XmlElement, name: string): number | und
   if (!text) return undefined;
   if (!Number.isFinite(Number(text))) throw lineError(element.line, `${name} is ${excerpt(text)}, not a number`);
   return Number(text);
+}
+
+/** The document again, with only what `edit` returns of each element, and without comments. */
+export function rewriteXml(
+  element: XmlElement,
+  edit: (element: XmlElement) => { attributes: XmlElement["attributes"]; text?: string } | undefined,
+  indent = "",
+): string {
+  const edited = edit(element);
+  if (!edited) return "";
+  const escaped = (text: string): string => text.replace(/[<>&"`]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const attributes = Object.entries(edited.attributes).map(([name, value]) => ` ${name}="${escaped(value ?? "")}"`);
+  const children = element.children.map((child) => rewriteXml(child, edit, `${indent} `)).join("");
+  const content = escaped(edited.text ?? "") + (children && `\n${children}${indent}`);
+  return `${indent}<${element.name}${attributes.join("")}${content ? `>${content}</${element.name}>` : "/>"}\n`;
 }

@@ -1,8 +1,11 @@
 import type { Facts } from "../../core/facts.js";
-import type { Source } from "../../snapshot/snapshot.js";
+import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import type { SourceModule } from "../module.js";
+import type { Redactor } from "../redaction/redactor.js";
 import { type DeviceNode, readDeviceNodes } from "./devices.js";
+import { PROPERTY_KEYS } from "./properties.js";
+import { redactValue } from "./redact.js";
 
 function read(source: Source): Facts {
   const calls = new Calls(source);
@@ -18,4 +21,22 @@ function read(source: Source): Facts {
   );
 }
 
-export const cfgmgr: SourceModule = { kind: "cfgmgr", title: "Windows Configuration Manager", rank: "kernel", read };
+function redact(source: Source, redactor: Redactor): LibraryData {
+  // A property that this release does not know could hold anything.
+  const isKnown = ({ name, args }: Call): boolean =>
+    name !== "CM_Get_DevNode_PropertyW" || Object.hasOwn(PROPERTY_KEYS, args[1]);
+  const calls = (source.data as LibraryData).calls.filter(isKnown).map((call) => ({
+    ...call,
+    args: call.args.map((value) => redactValue(value, redactor)),
+    ...(call.outputs && { outputs: call.outputs.map((value) => redactValue(value, redactor)) }),
+  }));
+  return { calls };
+}
+
+export const cfgmgr: SourceModule = {
+  kind: "cfgmgr",
+  title: "Windows Configuration Manager",
+  rank: "kernel",
+  read,
+  redact,
+};

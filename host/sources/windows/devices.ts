@@ -3,7 +3,7 @@ import { formatAddress, formatBus } from "../../core/address.js";
 import type { Facts, LinkFacts, Part, SlotFact } from "../../core/facts.js";
 import { GIGATRANSFERS } from "../../core/link-speed.js";
 import { InputError } from "../../snapshot/errors.js";
-import { enforceLimit } from "../../snapshot/limits.js";
+import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import { isPciInstance, type PropertyName } from "./properties.js";
 
 export interface DeviceNode {
@@ -103,6 +103,17 @@ function locationPath(node: DeviceNode): string | undefined {
   return texts(node, "DEVPKEY_Device_LocationPaths").find((path) => /^PCIROOT\(\w+\)(#PCI\(\w+\))+$/.test(path));
 }
 
+function assertNoCycle(parts: Map<string, Part>): void {
+  for (const start of parts.values()) {
+    let depth = 0;
+    for (let above = parts.get(start.parent ?? ""); above; above = parts.get(above.parent ?? "")) {
+      if (above === start) throw new InputError(`${start.id} is its own ancestor`);
+      // A loop further up is met from one of its own members.
+      if (++depth > LIMITS.nesting) break;
+    }
+  }
+}
+
 export function readDeviceNodes(nodes: DeviceNode[], isWhole: boolean): Facts {
   enforceLimit("functions", nodes.length, "functions");
   const byId = new Map(nodes.map((node) => [node.id.toUpperCase(), node]));
@@ -133,6 +144,7 @@ export function readDeviceNodes(nodes: DeviceNode[], isWhole: boolean): Facts {
     if (slot && PORTS_WITH_SLOTS.includes(part.portType ?? -1)) part.portSlot = slot;
     else if (slot) slots.push({ source: "windows", name: String(slot), address: part.address.slice(0, -2) });
   }
+  assertNoCycle(parts);
   const unplaced = [...partOf.values()].filter(({ address }) => !address).length;
   return {
     parts: [...parts.values()],

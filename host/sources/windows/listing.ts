@@ -1,13 +1,16 @@
 // The "Name, PnPID, BusID, DeviceID, FunctionID" listing, as PowerShell prints it: a list, a table or CSV.
+
 import { dsvFormat } from "d3-dsv";
 import { formatAddress } from "../../core/address.js";
 import type { Facts, Part } from "../../core/facts.js";
 import type { SourceModule } from "../module.js";
+import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "../text/module.js";
 import { kindFromName } from "../text/names.js";
 import { excerpt, lineError, linesBefore } from "../text/paste.js";
 import { idsOfInstance } from "./devices.js";
 import { isPciInstance } from "./properties.js";
+import { redactValue } from "./redact.js";
 
 const COLUMNS = ["Name", "PnPID", "BusID", "DeviceID", "FunctionID"] as const;
 const LIST_LINE = /^[ \t]*(Name|PnPID|BusID|DeviceID|FunctionID)[ \t]*:(.*)$/i;
@@ -81,10 +84,14 @@ function readEntry({ line, fields }: Entry): Part[] {
   return [part];
 }
 
-function read(text: string): Facts {
+function readEntries(text: string): Entry[] {
   const header = HEADER_LINE.exec(text);
+  return header ? readRows(text, header) : readList(text);
+}
+
+function read(text: string): Facts {
   const parts = new Map<string, Part>();
-  for (const entry of header ? readRows(text, header) : readList(text)) {
+  for (const entry of readEntries(text)) {
     for (const part of readEntry(entry)) {
       if (parts.has(part.id)) {
         throw lineError(entry.line, `${part.id} is listed twice; the listing cannot tell PCI segments apart`);
@@ -92,12 +99,23 @@ function read(text: string): Facts {
       parts.set(part.id, part);
     }
   }
-  if (parts.size === 0) throw lineError(linesBefore(text, header?.index ?? 0) + 1, "the listing has no PCI device");
+  if (parts.size === 0)
+    throw lineError(linesBefore(text, Math.max(text.search(HEADER_LINE), 0)) + 1, "the listing has no PCI device");
   return {
     parts: [...parts.values()],
     lists: "some",
     notices: ["this listing does not say which bridge a device is under; collect-windows.ps1 does"],
   };
+}
+
+/** The PCI devices alone, as a list. */
+function redact(text: string, redactor: Redactor): string {
+  const entries = readEntries(text).filter((entry) => readEntry(entry).length > 0);
+  const linesOf = ({ fields }: Entry): string[] =>
+    COLUMNS.map(
+      (column) => `${column} : ${redactValue(fields.get(column.toLowerCase())?.replaceAll("\n", " "), redactor)}\n`,
+    );
+  return entries.map((entry) => linesOf(entry).join("")).join("\n");
 }
 
 export const windowsListing: SourceModule = textModule({
@@ -106,4 +124,5 @@ export const windowsListing: SourceModule = textModule({
   rank: "imported",
   recognise: (text) => /^[ \t]*PnPID[ \t]*:/im.test(text) || HEADER_LINE.test(text),
   read,
+  redact,
 });

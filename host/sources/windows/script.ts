@@ -1,12 +1,16 @@
 // What scripts/collect-windows.ps1 writes.
+
 import type { Facts } from "../../core/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { parseJson } from "../../snapshot/validate.js";
 import type { SourceModule } from "../module.js";
+import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "../text/module.js";
 import { isVirtualModel } from "../text/names.js";
 import { jsonWithin } from "../text/paste.js";
 import { type DeviceNode, readDeviceNodes } from "./devices.js";
+import { PROPERTY_KEYS, type PropertyName } from "./properties.js";
+import { redactValue } from "./redact.js";
 
 const VERSION = 1;
 
@@ -35,10 +39,23 @@ function read(text: string): Facts {
   };
 }
 
+function redact(text: string, redactor: Redactor): string {
+  const { format, version, host, model, devices } = parseJson(jsonWithin(text)) as Fields;
+  const names = Object.keys(PROPERTY_KEYS) as PropertyName[];
+  const redacted = (devices as unknown[]).map(nodeOf).map(({ id, values }) => {
+    const given = names.filter((name) => values(name).length > 0);
+    const properties = given.map((name) => [name, values(name).map((value) => redactValue(value, redactor))]);
+    return { id: redactValue(id, redactor), properties: Object.fromEntries(properties) };
+  });
+  const standIn = redactor.host(textOf(host) ?? "");
+  return `${JSON.stringify({ format, version, host: standIn, model, devices: redacted }, null, 2)}\n`;
+}
+
 export const windowsPnp: SourceModule = textModule({
   kind: "windows-pnp",
   title: "the output of collect-windows.ps1",
   rank: "kernel",
   recognise: (text) => /"format"\s*:\s*"hopscope-windows-pnp"/.test(text),
   read,
+  redact,
 });

@@ -1,0 +1,39 @@
+import { redactConfig } from "../redaction/config-space.js";
+import { editLines } from "../redaction/lines.js";
+import type { Redactor } from "../redaction/redactor.js";
+import { redactProductField } from "../sysfs/vpd.js";
+import { HEX_ROW, readBlocks } from "./blocks.js";
+import { keepingFilter } from "./filter.js";
+
+const PRODUCT_FIELD = /^(\s*\[(\w\w)\] [^:]*: ?)(.*)$/;
+/** The lines that the reader uses, for a paste that has lost its indentation. */
+const READ =
+  /^\s*(Control|Status|Flags|Bus|Subsystem|Physical Slot|NUMA node|IOMMU group|Capabilities|LnkCap|LnkSta|ACSCtl|Kernel driver in use|Kernel modules):|^\s*(Slot #\d|!!! Unknown header)|\bDLActive[+-]/i;
+
+const indentOf = (line: string): number => line.search(/\S/);
+
+/** Keeps each function's own lines, and nothing that was pasted around them. */
+export function redactListing(text: string, redactor: Redactor): string {
+  const blocks = new Map(readBlocks(text).map((block) => [block.line - 1, block]));
+  let bytes = "";
+  let titleIndent = Number.POSITIVE_INFINITY;
+  const redacted = editLines(text, (line, index) => {
+    const block = blocks.get(index);
+    if (block) {
+      [{ bytes }] = redactConfig([{ offset: 0, bytes: block.bytes }], redactor);
+      titleIndent = indentOf(line);
+      return redactor.shapes(line);
+    }
+    const offset = HEX_ROW.exec(line.trim())?.[1];
+    if (offset) {
+      const start = Number.parseInt(offset, 16) * 2;
+      return bytes ? `${offset}:${bytes.slice(start, start + 32).replace(/../g, " $&")}` : undefined;
+    }
+    if (indentOf(line) <= titleIndent) titleIndent = Number.POSITIVE_INFINITY;
+    const [, label, keyword, value] = PRODUCT_FIELD.exec(line) ?? [];
+    if (label) return label + redactProductField(keyword.toUpperCase(), value, redactor);
+    if (/^\s*DeviceName:/i.test(line)) return redactor.prose(line);
+    return Number.isFinite(titleIndent) || READ.test(line) ? redactor.shapes(line) : undefined;
+  });
+  return keepingFilter(text, redacted);
+}

@@ -1,0 +1,36 @@
+import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
+import { fromHex, toHex } from "../sysfs/recorder.js";
+import type { Redactor } from "./redactor.js";
+
+/** Gives a call's first output without its identifiers. */
+export type OutputRule = (output: string, redactor: Redactor, call: Call) => string;
+
+export const asSerial: OutputRule = (output, redactor) => redactor.serial(output);
+
+/** For a struct. `edit` changes its bytes in place. */
+export function inStruct(edit: (bytes: Uint8Array, redactor: Redactor) => void): OutputRule {
+  return (output, redactor) => {
+    const bytes = fromHex(output);
+    edit(bytes, redactor);
+    return toHex(bytes);
+  };
+}
+
+export function bytesAt(offset: number, length: number): OutputRule {
+  return inStruct((bytes, redactor) => redactor.serialBytes(bytes.subarray(offset, offset + length)));
+}
+
+/**
+ * A library's `redact`. `rules` are for the calls that answer with an identifier, and `harmless` matches those whose
+ * text or bytes hold none. Any other call that gave more than numbers is a later release's, and is dropped.
+ */
+export function redactCalls(rules: Record<string, OutputRule>, harmless: RegExp) {
+  return (source: Source, redactor: Redactor): LibraryData => ({
+    calls: (source.data as LibraryData).calls.flatMap((call) => {
+      const { name, outputs = [] } = call;
+      if (harmless.test(name) || outputs.every((output) => typeof output !== "string")) return [call];
+      if (!Object.hasOwn(rules, name)) return [];
+      return [{ ...call, outputs: [rules[name](String(outputs[0]), redactor, call), ...outputs.slice(1)] }];
+    }),
+  });
+}

@@ -1,0 +1,85 @@
+import { fromHex, toHex } from "../sysfs/recorder.js";
+import { Pseudonyms } from "./pseudonyms.js";
+
+/** Identifiers that their shape gives away. */
+const SHAPES = [
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/,
+  // CUDA_VISIBLE_DEVICES takes the start of a UUID.
+  /(?<=\b(?:GPU|MIG)-)[\da-f]{4}[\da-f-]{0,32}/,
+  // A MAC address, or a PCIe serial number.
+  /\b[\da-f]{2}(?:[:-][\da-f]{2}){5,31}\b/,
+  // A GUID or GID.
+  /\b[\da-f]{4}(?::[\da-f]{4}){3,7}\b/,
+  // An interface that is named after its address.
+  /(?<=\b(?:en|wl|ww|ib|roce|iw)x)[\da-f]{12,40}\b/,
+];
+const SHAPE = new RegExp(SHAPES.map(({ source }) => source).join("|"), "gi");
+const SHAPE_OR_WORD = new RegExp(`(${SHAPE.source})|[\\w.@-]+`, "gi");
+const IP_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}$/;
+/** In prose, a shorter serial number could be any number or word. */
+const SHORTEST_KNOWN = 6;
+
+/** What a source module calls on each identifier that it holds. */
+export class Redactor {
+  private readonly pseudonyms: Pseudonyms;
+  private readonly hosts = new Set<string>();
+  private readonly serials = new Set<string>();
+
+  constructor(key: string) {
+    this.pseudonyms = new Pseudonyms(key);
+  }
+
+  /** Tools differ in whether they add the domain, so that is dropped. */
+  host(name: string): string {
+    const whole = name.trim().toLowerCase();
+    const short = IP_ADDRESS.test(whole) ? whole : whole.split(".", 1)[0];
+    if (short === "") return "";
+    this.hosts.add(short);
+    return this.name("host", short);
+  }
+
+  name(kind: string, text: string): string {
+    return this.pseudonyms.name(kind, text);
+  }
+
+  /** Text that is one identifier. Zeros and the like stay as they are. */
+  serial(text: string): string {
+    const trimmed = text.trim();
+    if (trimmed.length >= SHORTEST_KNOWN) this.serials.add(trimmed.toLowerCase());
+    return text.replace(trimmed, () => this.pseudonyms.serial(trimmed));
+  }
+
+  /** Replaces, in place, bytes that tools print as hexadecimal digits in this order. */
+  serialBytes(bytes: Uint8Array): void {
+    bytes.set(fromHex(this.serial(toHex(bytes))));
+  }
+
+  /** Replaces, in place, a `char[]` that holds a serial number. */
+  serialCharacters(bytes: Uint8Array): void {
+    // Whatever is not ASCII has no stand-in of the same length.
+    const ascii = bytes.map((byte) => (byte > 0x7f ? 0x3f : byte));
+    const [text] = new TextDecoder().decode(ascii).split("\0", 1);
+    new TextEncoder().encodeInto(this.serial(text), bytes.fill(0));
+  }
+
+  /** For text that a reader parses: only what has an identifier's shape changes, as a host may be called `nvidia`. */
+  shapes(text: string): string {
+    return text.replace(SHAPE, (found) => this.serial(found));
+  }
+
+  /** For text that nothing parses: also IP and mail addresses, and each host and serial that was named elsewhere. */
+  prose(text: string): string {
+    return text.replace(SHAPE_OR_WORD, (found, shape) => (shape ? this.serial(found) : this.word(found)));
+  }
+
+  private word(word: string): string {
+    const lower = word.toLowerCase();
+    if (/\w@\w/.test(word) || IP_ADDRESS.test(word)) return this.name("address", lower);
+    if (this.serials.has(lower)) return this.serial(word);
+    // A host's name may be the start, the end or the middle of another: node01-ib0, slurm_node01.
+    const spaced = `-${lower.replace(/[._]/g, "-")}-`;
+    const host = [...this.hosts].find((name) => spaced.includes(`-${name.replace(/[._]/g, "-")}-`));
+    if (host === undefined) return this.shapes(word);
+    return lower.split(".", 1)[0] === host ? this.host(host) : this.name("name", lower);
+  }
+}

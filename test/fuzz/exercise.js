@@ -1,0 +1,59 @@
+// Everything that a user may do with an input, and what must hold whatever the input was.
+
+import { deepStrictEqual, ok } from "node:assert";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Ajv } from "ajv";
+import * as hopscope from "../../host/api/index.js";
+import { ROOT } from "../support/needs.js";
+import { verdicts } from "../support/verdicts.js";
+
+const SCHEMAS = join(ROOT, "schemas");
+const schemas = readdirSync(SCHEMAS).map((file) => JSON.parse(readFileSync(join(SCHEMAS, file), "utf8")));
+const ajv = new Ajv({ schemas, strict: false, strictNumbers: true });
+
+/** Words that only a slip of ours puts in a message: no seed or mutation has them. */
+const SLIP = /\bundefined\b|\bNaN\b|\[object |native code/;
+
+export function assertWellWorded(text) {
+  const at = text.search(SLIP);
+  ok(at < 0, `badly worded: ${text.slice(Math.max(at - 60, 0), at + 60)}`);
+}
+
+function valid(name, report) {
+  ok(ajv.validate(`${name}.schema.json`, report), `not a valid ${name} report: ${ajv.errorsText()}`);
+  assertWellWorded(JSON.stringify(report));
+  return report;
+}
+
+function assertRedacts(snapshot) {
+  const expected = verdicts(snapshot);
+  let found;
+  try {
+    found = verdicts(hopscope.redact(snapshot, { key: "fuzz" }));
+  } catch (error) {
+    throw new Error(`what was read cannot be redacted: ${error.message}`, { cause: error });
+  }
+  ok(isDeepStrictEqual(found, expected), "redaction changed a verdict");
+}
+
+/** Throws `InputError` where the input is refused. Anything else that it throws is a finding. */
+export function exercise(input, seed, other, random) {
+  const opened = hopscope.open(input);
+  const snapshot = random.chance(0.15) ? hopscope.merge([opened, { ...other.snapshot, host: null }]) : opened;
+  const machine = hopscope.analyze(snapshot);
+  valid("show", hopscope.describe(machine));
+  const { devices, switches } = valid("matrix", hopscope.matrix(machine, { devices: random.pick(["default", "all"]) }));
+  ok(
+    switches.every((row, a) => row.every((count, b) => count === switches[b][a])),
+    "the matrix is not symmetric",
+  );
+  deepStrictEqual(hopscope.diff(machine, snapshot).changes, [], "a machine differs from itself");
+  const pair = [machine, (random.chance(0.8) ? seed : other).snapshot];
+  valid("diff", hopscope.diff(...(random.chance(0.5) ? pair : pair.reverse()), { peers: random.chance(0.2) }));
+  if (random.chance(0.2)) assertRedacts(snapshot);
+  if (random.chance(0.1)) hopscope.open(hopscope.serializeSnapshot(snapshot));
+  hopscope.topologyOf(snapshot);
+  if (devices.length > 1) valid("path", hopscope.path(machine, random.pick(devices).label, random.pick(devices).label));
+}
