@@ -1,6 +1,7 @@
 // Findings and changes, tied to the nodes that a picture marks.
 import type { Machine } from "../core/machine.js";
 import type { MachineNode } from "../core/node.js";
+import { capitalized, noun } from "../core/words.js";
 import type { Ghost, Mark } from "../render/picture/index.js";
 import type { Finding } from "../snapshot/generated/check.js";
 import type { Change } from "../snapshot/generated/diff.js";
@@ -47,9 +48,12 @@ export function missingDevices(before: Machine, changes: Change[]): Ghost[] {
     .filter(({ kind, severity, newAddress }) => kind === "missing" && severity !== "info" && newAddress === null)
     .flatMap((change) => changedNodes(before, change, "before"))
     .filter((node) => node.isEndpoint && node.matters)
-    .map(({ label, name, slot, address }) => ({
-      label,
-      name,
-      detail: [slot && `slot ${slot.name}`, address && `was ${address}`].filter(Boolean).join(" · "),
+    .map((node) => ({
+      // Its label may now be another device's.
+      label: node.address ? capitalized(noun(node)) : node.label,
+      name: node.name,
+      detail: [node.slot && `slot ${node.slot.name}`, node.address && `was ${node.address}`]
+        .filter(Boolean)
+        .join(" · "),
     }));
 }

@@ -29,7 +29,11 @@ export function frameCaption(machine: Machine, frame: Frame): { title: string; d
   const [socket, cpus, bytes] = [socketOf(machine, frame), cpuList(numaNode ?? {}), numaNode?.memoryBytes];
   return {
     title: joined([socket !== undefined && `Socket ${socket}`, `NUMA ${frame.numa}`]),
-    detail: joined([cpus && `CPUs ${cpus}`, bytes && `${Number((bytes / 2 ** 30).toPrecision(3))} GiB`, loose]),
+    detail: joined([
+      cpus && `CPUs ${cpus}`,
+      bytes && `${Number((bytes / 2 ** 30).toFixed(bytes < 2 ** 33 ? 1 : 0))} GiB`,
+      loose,
+    ]),
   };
 }
 
