@@ -34,6 +34,8 @@ const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
 ];
 /** The i440FX host bridge, and VMware's, Hyper-V's, Bochs's and EC2's emulated parts. */
 const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x14145353, 0x12341111, 0x1d0f1111];
+/** GH200 twice, GB200, GB10 and GB300. */
+const SUPERCHIP_GPUS: StaticArray<u32> = [0x10de2342, 0x10de2348, 0x10de2941, 0x10de2e12, 0x10de31c2];
 const TESLA_K80: u32 = 0x10de102d;
 export const CONNECTX8_DMA: u32 = 0x15b32100;
 
@@ -48,6 +50,11 @@ export function isSwitchPlaceholder(machine: Machine, node: i32): bool {
 
 export function isNvSwitch(machine: Machine, node: i32): bool {
   return machine.get(Node.Vendor, node) == Vendor.Nvidia && machine.get(Node.Class, node) >> 8 == 0x0680;
+}
+
+/** Whether a GPU's data reaches the CPU by C2C or NVLink, so that its thin PCIe link only controls it. */
+export function ridesOnC2c(machine: Machine, node: i32): bool {
+  return machine.get(Node.CpuLinks, node) > 0 || SUPERCHIP_GPUS.includes(partId(machine, node));
 }
 
 export function isPcieToPciBridge(machine: Machine, node: i32): bool {

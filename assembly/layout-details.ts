@@ -44,6 +44,8 @@ export enum Detail {
   Management,
   /** Equal on a NIC and on its DMA function. */
   TwinKey,
+  /** 1 if some source would have noticed that it does not answer. */
+  Probed,
   Columns,
 }
 

@@ -19,6 +19,10 @@ export class Machine {
     return this.nodes.rows;
   }
 
+  get isGuest(): bool {
+    return this.fact(System.Guest) == 1;
+  }
+
   get(column: Node, node: i32): i32 {
     return this.nodes.get(column, node);
   }
@@ -99,6 +103,13 @@ export class Machine {
     let ancestor = a;
     while (ancestor != NONE && !this.contains(ancestor, b)) ancestor = this.parent(ancestor);
     return ancestor;
+  }
+
+  /** A dead switch takes all below it along, so the topmost lost card or switch stands for them. */
+  topmostLost(node: i32): i32 {
+    let top = node;
+    for (let above = node; above != NONE; above = this.parent(above)) if (this.has(above, Flag.Lost)) top = above;
+    return this.get(Node.Card, top);
   }
 
   /** The switch that a downstream port belongs to, a whole switch itself, or NONE. */

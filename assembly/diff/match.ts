@@ -1,5 +1,5 @@
 // Finds each node of the old machine in the new one: by position, then by serial, then by what is left.
-import { Flag, Kind, NONE, Node, Role, System } from "../layout";
+import { Flag, Kind, NONE, Node, Role } from "../layout";
 import { Detail, Match } from "../layout-details";
 import { Machine } from "../machine";
 import { mix } from "../table";
@@ -73,7 +73,7 @@ function descend(before: Side, after: Side, old: i32, now: i32, match: Match): v
 
 /** A hypervisor deals out the device numbers of a root bus anew at each start. */
 function isOnVirtualBus(machine: Machine, node: i32): bool {
-  return machine.fact(System.Guest) == 1 && machine.isRoot(machine.parent(node));
+  return machine.isGuest && machine.isRoot(machine.parent(node));
 }
 
 /** Pairs two cards or switches that are not in the same position, with their functions and all below them. */

@@ -83,13 +83,6 @@ function reportReplacement(before: Side, after: Side, old: i32, changes: Changes
   changes.add(ChangeType.Replaced, key, matters ? Severity.Warning : Severity.Info, old, now);
 }
 
-/** A dead switch takes all below it along, so the topmost lost node names the change. */
-function topmostLost(machine: Machine, node: i32): i32 {
-  let top = node;
-  for (let above = node; above != NONE; above = machine.parent(above)) if (machine.has(above, Flag.Lost)) top = above;
-  return machine.get(Node.Card, top);
-}
-
 export function comparePresence(before: Side, after: Side, changes: Changes): void {
   reportUnmatched(before, after.machine, true, changes);
   reportUnmatched(after, before.machine, false, changes);
@@ -99,7 +92,7 @@ export function comparePresence(before: Side, after: Side, changes: Changes): vo
     if (now == NONE || before.machine.has(old, Flag.Lost)) continue;
     const severity = before.machine.has(old, Flag.CarriesImportant) ? Severity.Error : Severity.Info;
     if (after.machine.has(now, Flag.Lost)) {
-      changes.add(ChangeType.Lost, topmostLost(after.machine, now), severity, old, now);
+      changes.add(ChangeType.Lost, after.machine.topmostLost(now), severity, old, now);
       continue;
     }
     if (before.matches[old] == Match.Guessed) continue;

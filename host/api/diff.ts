@@ -1,8 +1,8 @@
 import { attributeChanges, coverage, renumbering } from "../core/diff/asides.js";
-import { compare } from "../core/diff/compare.js";
+import { type Comparison, compare } from "../core/diff/compare.js";
 import { wordChange } from "../core/diff/wording.js";
 import { worstFirst } from "../core/severity.js";
-import type { DiffReport } from "../snapshot/generated/diff.js";
+import type { Change, DiffReport } from "../snapshot/generated/diff.js";
 import { analyze, type MachineInput } from "./analyze.js";
 
 export interface DiffOptions {
@@ -10,14 +10,16 @@ export interface DiffOptions {
   peers?: boolean;
 }
 
-/** What changed between two snapshots, worst first. */
-export function diff(before: MachineInput, after: MachineInput, { peers = false }: DiffOptions = {}): DiffReport {
-  const comparison = compare(analyze(before), analyze(after), { peers });
-  const changes = [
+export function listChanges(comparison: Comparison, peers: boolean): Change[] {
+  return [
     ...comparison.changes.flatMap((change) => wordChange(change) ?? []),
     ...attributeChanges(comparison),
     ...(peers ? [] : renumbering(comparison)),
     ...coverage(comparison),
-  ];
-  return { changes: changes.sort(worstFirst) };
+  ].sort(worstFirst);
+}
+
+/** What changed between two snapshots, worst first. */
+export function diff(before: MachineInput, after: MachineInput, { peers = false }: DiffOptions = {}): DiffReport {
+  return { changes: listChanges(compare(analyze(before), analyze(after), { peers }), peers) };
 }

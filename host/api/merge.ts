@@ -2,7 +2,7 @@ import { InputError } from "../snapshot/errors.js";
 import { createSnapshot, type Snapshot, type Source } from "../snapshot/snapshot.js";
 
 /** One tool writes `node01` where another writes `node01.example.org`. */
-function sameHost(a: string, b: string): boolean {
+export function sameHost(a: string, b: string): boolean {
   const [shorter, longer] = [a, b].map((host) => `${host.toLowerCase()}.`).sort((x, y) => x.length - y.length);
   return longer.startsWith(shorter);
 }

@@ -1,5 +1,6 @@
 // What the commands share.
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
+import { GATE_FORMATS } from "../render/gate/index.js";
 import type { Terminal } from "../render/text/terminal.js";
 import { notify, terminal, writeOutput } from "./io.js";
 
@@ -39,6 +40,8 @@ export const FILE_ARGUMENT = {
 export const OUTPUT_OPTION = { alias: "o", type: "string", requiresArg: true, describe: "Write to this file" } as const;
 
 export const TEXT_OR_JSON = { choices: ["text", "json"], default: "text", describe: "Output format" } as const;
+
+export const GATE_FORMAT_OPTION = { ...TEXT_OR_JSON, choices: ["text", "json", ...GATE_FORMATS] } as const;
 
 export const FAIL_ON_OPTION = {
   choices: ["error", "warning", "info", "never"],

@@ -50,6 +50,8 @@ export interface PairConnection {
   /** The best connection, in the vendor's word. */
   link: string | null;
   isFabric: boolean;
+  /** Whether some source says what fabric joins the two, if any. */
+  fabricKnown: boolean;
   /** MB/s one way over the fabric. */
   bandwidth: number | null;
   peerAccess: boolean | null;
@@ -80,6 +82,7 @@ export function readConnection(machine: Machine, row: number): PairConnection {
     b: machine.nodes[value(Connection.B) as number],
     link: fabricWord(fabric, value(Connection.Count)) ?? vendorWord ?? className(classes),
     isFabric: fabric > 0,
+    fabricKnown: value(Connection.Fabric) !== null,
     bandwidth: value(Connection.Megabytes),
     peerAccess: value(Connection.PeerAccess) === null ? null : value(Connection.PeerAccess) === 1,
     stated: statedWord ? { word: statedWord, source: origin.reading.kind, aclMask } : undefined,

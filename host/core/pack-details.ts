@@ -15,6 +15,8 @@ const DRIVERS = new Map([
   ["nvidia", Driver.Nvidia],
 ]);
 
+const PROBING = ["nvml", "cuda", "dcmi", "lspci"];
+
 /** Codes and counters may pass what a cell holds. */
 const capped = (value: number | undefined): number | undefined => value && Math.min(value >>> 0, 2 ** 31 - 1);
 const bit = (value: boolean | undefined): number | undefined => (value === undefined ? undefined : Number(value));
@@ -54,7 +56,14 @@ function packNode(table: Table, node: MachineNode, intern: Interner): void {
     Detail.Driver,
     part.driver === null ? ABSENT : part.driver === undefined ? undefined : (DRIVERS.get(part.driver) ?? Driver.Other),
   );
-  set(Detail.Translated, bit(part.iommuType?.startsWith("DMA")));
+  // Where sysfs is whole enough to show drivers, a device in no group has no IOMMU.
+  const hasNoIommu =
+    part.iommuGroup === undefined && part.driver !== undefined && node.origins[0].reading.kind === "sysfs";
+  set(Detail.Translated, hasNoIommu ? 0 : bit(part.iommuType?.startsWith("DMA")));
+  set(
+    Detail.Probed,
+    bit(part.config !== undefined || node.origins.some(({ reading }) => PROBING.includes(reading.kind))),
+  );
   set(Detail.Management, bit(part.management));
   set(Detail.TwinKey, intern(part.twinKey));
   set(Detail.Nvlinks, part.nvlinks?.total);

@@ -1,4 +1,5 @@
 import type { CommandModule } from "yargs";
+import { checkCommand } from "./check.js";
 import { collectCommand } from "./collect.js";
 import { diffCommand } from "./diff.js";
 import { exportCommand } from "./export.js";
@@ -18,6 +19,7 @@ export const COMMANDS: CommandModule[] = [
   matrixCommand,
   pathCommand,
   diffCommand,
+  checkCommand,
   placeCommand,
   importCommand,
   exportCommand,

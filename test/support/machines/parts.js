@@ -130,8 +130,8 @@ export function assignAddresses(machine, random) {
     space.next += 1 + (random?.between(0, 1) ?? 0);
     for (const child of node.children) {
       child.address = `${hex(space.domain, 4)}:${hex(node.secondary, 2)}:${hex(child.dev, 2)}.${child.fn ?? 0}`;
-      if (child.role === "vmd") number(child, { domain: (child.domain = vmdDomain++), next: 0 });
-      else if (child.role !== "device") number(child, space);
+      if (child.role === "vmd") child.domain = vmdDomain++;
+      if (child.role !== "device") number(child, child.role === "vmd" ? { domain: child.domain, next: 0 } : space);
     }
     node.subordinate = space.next - 1;
   };

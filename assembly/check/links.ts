@@ -1,0 +1,123 @@
+// link-width, link-speed, bottleneck and pcie-errors.
+import { ridesOnC2c } from "../known-parts";
+import { Flag, Kind, NONE, Node } from "../layout";
+import { Case, Rule } from "../layout-check";
+import { Detail, Severity } from "../layout-details";
+import { Machine } from "../machine";
+import { isIdling, linkMatters, ownsRealLink } from "../pcie-links";
+import { filled } from "../table";
+import { Inspection } from "./inspection";
+
+/** Marks what has an accelerator's or a NIC's data going through it. */
+function findDataCarriers(inspection: Inspection): StaticArray<i32> {
+  const machine = inspection.machine;
+  const carries = filled(machine.count, 0);
+  for (let rank = machine.count - 1; rank >= 0; rank--) {
+    const node = machine.atRank(rank);
+    const isData = machine.kind(node) <= Kind.Nic && inspection.detail(Detail.Management, node) != 1;
+    if (isData && inspection.isLive(node) && !ridesOnC2c(machine, node)) carries[node] = 1;
+    if (carries[node] && machine.parent(node) != NONE) carries[machine.parent(node)] = 1;
+  }
+  return carries;
+}
+
+/** Returns whether the link is at fault. */
+function checkLink(inspection: Inspection, owner: i32, carriesData: bool): bool {
+  const machine = inspection.machine;
+  const width = machine.get(Node.Width, owner);
+  const speed = machine.get(Node.Speed, owner);
+  const capableWidth = machine.get(Node.CapableWidth, owner);
+  const capableSpeed = machine.get(Node.CapableSpeed, owner);
+  const gap = machine.has(owner, Flag.Suspended) ? Case.Asleep : Case.Usual;
+  // Drive bays and the ports that manage a fabric are often wired with fewer lanes than both ends have.
+  const severity = carriesData ? Severity.Error : Severity.Warning;
+  const variant = carriesData ? Case.Usual : Case.Doubtful;
+
+  if (min(width, capableWidth) <= 0) inspection.unchecked(Rule.LinkWidth, owner, gap);
+  else if (width >= capableWidth) inspection.fine(Rule.LinkWidth);
+  else {
+    const isIdle = isIdling(machine, owner);
+    inspection.fault(
+      Rule.LinkWidth,
+      owner,
+      isIdle ? Severity.Warning : severity,
+      owner,
+      width,
+      capableWidth,
+      isIdle ? Case.Idle : variant,
+    );
+    return true;
+  }
+  if (min(speed, capableSpeed) <= 0) inspection.unchecked(Rule.LinkSpeed, owner, gap);
+  else if (speed >= capableSpeed) inspection.fine(Rule.LinkSpeed);
+  else if (machine.has(owner, Flag.MayIdle)) inspection.unchecked(Rule.LinkSpeed, owner, Case.Idle);
+  else {
+    inspection.fault(Rule.LinkSpeed, owner, severity, owner, speed, capableSpeed, variant);
+    return true;
+  }
+  return false;
+}
+
+function nextRealLink(machine: Machine, from: i32): i32 {
+  for (let node = from; node != NONE; node = machine.parent(node)) {
+    const owner = machine.get(Node.LinkOwner, node);
+    if (owner != NONE && ownsRealLink(machine, owner)) return owner;
+  }
+  return NONE;
+}
+
+/** A link that is healthy in itself, but carries less than one device below it could send. */
+function checkBottleneck(inspection: Inspection, device: i32, isFaulty: StaticArray<i32>): void {
+  const machine = inspection.machine;
+  const own = nextRealLink(machine, device);
+  const wanted = own == NONE ? -1 : machine.get(Node.LoadedBandwidth, own);
+  if (wanted <= 0 || machine.parent(own) == NONE) {
+    inspection.unchecked(Rule.Bottleneck, device);
+    return;
+  }
+  let isKnown = true;
+  for (
+    let link = nextRealLink(machine, machine.parent(own));
+    link != NONE;
+    link = nextRealLink(machine, machine.parent(link))
+  ) {
+    const megabytes = machine.get(Node.LoadedBandwidth, link);
+    if (megabytes <= 0) isKnown = false;
+    else if (megabytes < wanted - wanted / 10 && !isFaulty[link]) {
+      inspection.fault(Rule.Bottleneck, link, Severity.Warning, device, megabytes, wanted, Case.Usual, link);
+    }
+  }
+  if (isKnown) inspection.fine(Rule.Bottleneck);
+  else inspection.unchecked(Rule.Bottleneck, device);
+}
+
+function checkErrors(inspection: Inspection, node: i32): void {
+  const fatal = inspection.detail(Detail.FatalErrors, node);
+  const nonFatal = inspection.detail(Detail.NonFatalErrors, node);
+  if (fatal > 0) inspection.fault(Rule.PcieErrors, node, Severity.Error, node, fatal, 0, Case.FatalErrors);
+  else if (nonFatal > 0) inspection.fault(Rule.PcieErrors, node, Severity.Warning, node, nonFatal, 0);
+  else if (max(fatal, nonFatal) == 0) inspection.fine(Rule.PcieErrors);
+  else if (inspection.machine.kind(node) <= Kind.Nic) inspection.unchecked(Rule.PcieErrors, node);
+}
+
+export function checkLinks(inspection: Inspection): void {
+  const machine = inspection.machine;
+  const carries = findDataCarriers(inspection);
+  const isFaulty = filled(machine.count, 0);
+  for (let rank = 0; rank < machine.count; rank++) {
+    const node = machine.atRank(rank);
+    if (machine.has(node, Flag.Lost | Flag.Declared) || machine.isRoot(node)) continue;
+    if (machine.has(node, Flag.CarriesImportant)) checkErrors(inspection, node);
+    if (ownsRealLink(machine, node) && linkMatters(machine, node) && !ridesOnC2c(machine, node)) {
+      const above = machine.isPort(machine.parent(node)) ? machine.parent(node) : node;
+      isFaulty[node] = i32(checkLink(inspection, node, carries[above] == 1));
+    }
+    if (!machine.isEndpoint(node) || !carries[node] || machine.get(Node.Card, node) != node) continue;
+    const isIntegrated = machine.has(node, Flag.Positioned) && machine.isRoot(machine.parent(node)) && !machine.isGuest;
+    if (isIntegrated) continue;
+    checkBottleneck(inspection, node, isFaulty);
+    if (nextRealLink(machine, node) != NONE) continue;
+    inspection.unchecked(Rule.LinkWidth, node);
+    inspection.unchecked(Rule.LinkSpeed, node);
+  }
+}

@@ -1,0 +1,106 @@
+// The rules that need neither a baseline nor a policy.
+import { Flag, Listing, Node, System } from "../../../assembly/layout.js";
+import { Outcome, Rule } from "../../../assembly/layout-check.js";
+import { inspect, type RawFinding } from "../../core/check/inspect.js";
+import { CORE_RULE_NAMES, ruleName } from "../../core/check/rules.js";
+import { wordFault, wordGap } from "../../core/check/wording.js";
+import type { Machine } from "../../core/machine.js";
+import { capitalized, listOf, located } from "../../core/words.js";
+import type { Source } from "../../snapshot/snapshot.js";
+import type { Draft, Results } from "./draft.js";
+
+/** Whose devices each library is for. */
+const LIBRARY_VENDORS = new Map([
+  ["nvml", 0x10de],
+  ["cuda", 0x10de],
+  ["acl", 0x19e5],
+  ["dcmi", 0x19e5],
+]);
+/** How the collector words a child that died. */
+const DIED = /\b(crashed|exited with code|wrote over)\b/;
+/** No device is visible to it, which a job's own variables or cgroup bring about. */
+const SEES_NOTHING = /NO_DEVICE|no device|permission/i;
+
+function isFaulty({ kind, status, reason = "" }: Source, machine: Machine): boolean {
+  if (status === "timeout" || (status === "failed" && DIED.test(reason))) return true;
+  if (status !== "failed" || SEES_NOTHING.test(reason)) return false;
+  const vendor = LIBRARY_VENDORS.get(kind);
+  if (vendor === undefined) return kind === "sysfs" || kind === "cfgmgr";
+  return machine.nodes.some(
+    (node) =>
+      node.isAccelerator &&
+      node.value(Node.Vendor) === vendor &&
+      !/vfio|nouveau|stub/.test(node.part.driver ?? "") &&
+      node.part.driver !== null,
+  );
+}
+
+function sourceResults(machine: Machine): Results {
+  const { sources } = machine.snapshot;
+  const drafts: Draft[] = sources
+    .filter((source) => isFaulty(source, machine))
+    .map(({ kind, status, reason }) => ({
+      rule: "driver-fault",
+      severity: "error",
+      message: `The source ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}`,
+      nodes: [],
+    }));
+  const { disagreements, nodes } = machine;
+  if (disagreements.length > 0) {
+    drafts.push({
+      rule: "contradiction",
+      severity: "warning",
+      message: capitalized(
+        listOf(
+          disagreements.map(({ node, message }) => `${located(nodes[node])}: ${message}`),
+          3,
+        ),
+      ),
+      nodes: disagreements.map(({ node }) => nodes[node]),
+      evidence: disagreements.map(() => ""),
+    });
+  }
+  const ran: Results["ran"] = [];
+  if (machine.readings.some(({ rank }) => rank === "kernel" || rank === "library")) ran.push("driver-fault");
+  if (nodes.some((node) => node.has(Flag.Important) && node.origins.length > 1)) ran.push("contradiction");
+  return { drafts, gaps: [], ran };
+}
+
+function toDraft(finding: RawFinding): Draft {
+  const { rule, severity, subjects, variant } = finding;
+  const isLink = rule === Rule.LinkWidth || rule === Rule.LinkSpeed;
+  return {
+    rule: ruleName(rule),
+    severity,
+    message: wordFault(finding),
+    nodes: subjects.map(({ node }) => (isLink ? node.cardDevice : node)),
+    evidence: subjects.map(({ have }) => `${variant} ${have}`),
+  };
+}
+
+export function listsEverything(machine: Machine): boolean {
+  return machine.tables.system.get(System.Listing, 0) !== Listing.Some;
+}
+
+/** The rules that are about one vendor's devices, and what to call those. */
+const ABOUT_NPUS = /^(npu|hccs)-/;
+const ABOUT_GPUS = /^(nvlink|fabric-state|clique-split)$/;
+
+export function standaloneResults(machine: Machine): Results {
+  const found = inspect(machine);
+  const having = (outcome: Outcome): RawFinding[] => found.filter((finding) => finding.outcome === outcome);
+  const sources = sourceResults(machine);
+  const gaps = having(Outcome.Unchecked).map((gap) => ({ rule: ruleName(gap.rule), reason: wordGap(gap) }));
+  // With part of the machine out of sight, a rule that met nothing has not passed.
+  const hasAccelerators = machine.nodes.some(({ isAccelerator }) => isAccelerator);
+  for (const rule of listsEverything(machine) ? [] : CORE_RULE_NAMES) {
+    const isMoot = rule === "contradiction" || (hasAccelerators && (ABOUT_NPUS.test(rule) || ABOUT_GPUS.test(rule)));
+    if (isMoot || found.some((finding) => ruleName(finding.rule) === rule)) continue;
+    gaps.push({ rule, reason: "the evidence does not list the PCI bus, so there may be devices that it misses" });
+  }
+  return {
+    drafts: [...sources.drafts, ...having(Outcome.Fault).map(toDraft)],
+    gaps,
+    ran: [...sources.ran, ...having(Outcome.Fine).map(({ rule }) => ruleName(rule))],
+  };
+}

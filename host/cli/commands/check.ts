@@ -1,0 +1,74 @@
+import { check, initPolicy, parsePolicy } from "../../api/node.js";
+import { reaches } from "../../core/severity.js";
+import { plural } from "../../core/words.js";
+import { formatVerdicts } from "../../render/gate/index.js";
+import { checkText } from "../../render/text/check.js";
+import {
+  defineCommand,
+  EXIT_FAILED,
+  FAIL_ON_OPTION,
+  FILE_ARGUMENT,
+  GATE_FORMAT_OPTION,
+  OUTPUT_OPTION,
+  printReport,
+  toJson,
+} from "../command.js";
+import { displayName, loadMachine, notify, readBytes, writeOutput } from "../io.js";
+
+export const checkCommand = defineCommand({
+  usage: "check [file]",
+  summary: "What is wrong with a machine",
+  examples: [
+    ["check", "This machine, with no baseline"],
+    ["check --baseline good.json --require acs", "Also what changed; fail if ACS cannot be read"],
+    ["check good.json --init -o policy.json", "Write a policy from a good machine"],
+    ["check --policy policy.json --format junit", "For a CI system"],
+  ],
+  options: (yargs) =>
+    yargs.positional("file", FILE_ARGUMENT).options({
+      baseline: {
+        type: "string",
+        requiresArg: true,
+        describe: "A good snapshot of this machine, or of another of its model",
+      },
+      peers: { type: "boolean", describe: "The baseline is of another machine (default: if the host names differ)" },
+      policy: { type: "string", requiresArg: true, describe: "Expectations, severities and waivers" },
+      require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
+      init: {
+        type: "boolean",
+        conflicts: ["baseline", "policy"],
+        describe: "Write a policy that expects what this machine has",
+      },
+      "fail-on": FAIL_ON_OPTION,
+      format: GATE_FORMAT_OPTION,
+      output: OUTPUT_OPTION,
+    }),
+  async run(args) {
+    const policy =
+      args.policy === undefined ? undefined : parsePolicy(readBytes(args.policy), displayName(args.policy));
+    const baseline = args.baseline === undefined ? undefined : await loadMachine(args.baseline);
+    const machine = await loadMachine(args.file);
+    const report = check(machine, {
+      baseline,
+      policy,
+      peers: args.peers,
+      require: args.require?.flatMap((rules) => rules.split(",")),
+    });
+    if (args.init) {
+      writeOutput(args.output, toJson(initPolicy(machine)));
+      const { length } = report.findings;
+      return notify(
+        length > 0
+          ? [`this machine has ${plural(length, "finding")}, which the policy does not waive; run check to see`]
+          : [],
+      );
+    }
+    const { format, failOn } = args;
+    printReport(
+      report,
+      args,
+      format === "text" || format === "json" ? checkText : () => formatVerdicts([report], format, { failOn }),
+    );
+    if (reaches(report.findings, failOn)) process.exitCode = EXIT_FAILED;
+  },
+});
