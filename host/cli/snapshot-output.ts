@@ -33,11 +33,11 @@ function targetOf({ host }: Snapshot, { output, gzip }: SnapshotOutput): string 
 }
 
 /** Whole or not at all. */
-export async function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): Promise<void> {
+export function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): void {
   const text = serializeSnapshot(snapshot, options);
   const target = targetOf(snapshot, options);
-  if (!(options.gzip ?? target?.endsWith(".gz"))) return writeOutput(target, text);
-  if (target === undefined && isatty(1)) throw new InputError("compressed data is not for a terminal; give -o FILE");
-  const { gzipSync } = await import("node:zlib");
-  writeOutput(target, gzipSync(text));
+  const gzip = options.gzip ?? target?.endsWith(".gz");
+  if (gzip && target === undefined && isatty(1))
+    throw new InputError("compressed data is not for a terminal; give -o FILE");
+  writeOutput(target, gzip ? process.getBuiltinModule("node:zlib").gzipSync(text) : text);
 }

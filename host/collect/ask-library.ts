@@ -1,6 +1,6 @@
 import type { LibraryHandle } from "koffi";
 import type { LibraryCollector } from "./collector.js";
-import { type Koffi, loadKoffi } from "./koffi.js";
+import { type Koffi, loadKoffi, NO_KOFFI } from "./koffi.js";
 import { Library } from "./library.js";
 import type { Outcome, Send } from "./protocol.js";
 
@@ -20,7 +20,7 @@ export function askLibrary(collector: LibraryCollector, override: string | undef
   } catch (error) {
     return {
       status: "absent",
-      reason: `the optional package koffi, which calls libraries, did not load: ${firstLine(error)}`,
+      reason: `${NO_KOFFI}: ${firstLine(error)}`,
     };
   }
   endWithParent(koffi);

@@ -1,3 +1,4 @@
+import { LIMITS } from "../snapshot/limits.js";
 import type { Call } from "../snapshot/snapshot.js";
 import { type ErrorNames, whyNot } from "../sources/library/errors.js";
 import type { Library } from "./library.js";
@@ -17,7 +18,7 @@ export interface LibraryCollector {
 }
 
 /** More devices than this is a library's mistake, and asking about each pair would never end. */
-export const MAX_DEVICES = 256;
+export const MAX_DEVICES = LIMITS.libraryDevices;
 
 /** The first output as a number, or undefined if the call failed. */
 export function numberFrom(call: Call): number | undefined {

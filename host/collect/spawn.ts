@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { CHILD_ARGUMENT, isExecutable } from "./executable.js";
 import type { Request } from "./protocol.js";
 
 /** Beside the bundle that is running, or in dist/ when this runs from source. */
@@ -10,7 +11,7 @@ function childScript(): string {
 }
 
 export function spawnChild(request: Request, environment: NodeJS.ProcessEnv): ChildProcess {
-  return spawn(process.execPath, [childScript(), JSON.stringify(request)], {
+  return spawn(process.execPath, [isExecutable() ? CHILD_ARGUMENT : childScript(), JSON.stringify(request)], {
     // Reading extra certificates triples Node's start, and a child opens no connection.
     env: { ...environment, NODE_EXTRA_CA_CERTS: undefined },
     stdio: ["ignore", "ignore", "pipe", "pipe"],

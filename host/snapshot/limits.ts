@@ -20,6 +20,8 @@ export const LIMITS = {
   xmlElements: 500_000,
   /** Files, folders and links in one archive. */
   archiveEntries: 500_000,
+  /** Devices that one vendor's library lists. Each pair of them is asked about. */
+  libraryDevices: 256,
   /** Cells in one matrix: 4,096 devices. */
   matrixCells: 4096 * 4096,
   /** Accelerators among which a placement chooses. */

@@ -57,6 +57,14 @@ export const OVERSIZED = {
     () => tarOf(times(LIMITS.archiveEntries / 40 + 1, (index) => ({ path: `${index}${"/a".repeat(39)}` }))),
     "files in an archive",
   ],
+  "one file behind many links": [
+    () =>
+      tarOf([
+        { path: "big", text: "0".repeat(MIB) },
+        ...times(256, (index) => ({ path: `sys/devices/pci0000:00/${addressOf(index)}/vendor`, target: "/big" })),
+      ]),
+    "through links",
+  ],
   "cells of a matrix": [() => flat(4097), "cells"],
   "cells of a pasted matrix": [
     () =>

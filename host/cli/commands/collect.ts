@@ -1,5 +1,6 @@
 import { collect, type Snapshot } from "../../api/node.js";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../collect/index.js";
+import { NO_KOFFI } from "../../collect/koffi.js";
 import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
 import { defineCommand } from "../command.js";
 import { notify } from "../io.js";
@@ -11,9 +12,11 @@ const TEXT = { type: "string", requiresArg: true } as const;
 
 /** Most machines lack most libraries, so absence is news only of a source that was asked for by name. */
 function noticesOf({ sources }: Snapshot, named: string[] = []): string[] {
-  return sources
-    .filter(({ kind, status }) => status !== "ok" && (status !== "absent" || named.includes(kind)))
-    .map(({ kind, status, reason }) => `${kind}: ${status}: ${reason}`);
+  const notices = sources.flatMap(({ kind, status, reason = "" }) => {
+    if (reason.startsWith(NO_KOFFI)) return [`no library was asked: ${reason}`];
+    return status === "ok" || (status === "absent" && !named.includes(kind)) ? [] : [`${kind}: ${status}: ${reason}`];
+  });
+  return [...new Set(notices)];
 }
 
 export const collectCommand = defineCommand({
@@ -49,7 +52,7 @@ export const collectCommand = defineCommand({
       .filter(Boolean);
     const libraries = Object.fromEntries(KINDS.map((kind) => [kind, args[flagOf(kind)] as string | undefined]));
     const snapshot = await collect({ root, host, timeout, sources, libraries });
-    await writeSnapshot(snapshot, args);
+    writeSnapshot(snapshot, args);
     notify(noticesOf(snapshot, sources));
   },
 });

@@ -30,7 +30,7 @@ export const importCommand = defineCommand({
     const snapshot = { ...merged, host: args.host ?? merged.host };
     // What cannot be read as one machine is refused before anything is saved.
     const notices = machineNotices(analyze(snapshot));
-    await writeSnapshot(snapshot, args);
+    writeSnapshot(snapshot, args);
     notify(notices);
   },
 });

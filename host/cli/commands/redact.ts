@@ -29,7 +29,7 @@ export const redactCommand = defineCommand({
     const key = args.keyFile === undefined ? args.key : new TextDecoder().decode(readBytes(args.keyFile)).trim();
     const { snapshot } = await loadMachine(args.file);
     const redacted = redact(snapshot, { key });
-    await writeSnapshot(redacted, args);
+    writeSnapshot(redacted, args);
     const dropped = snapshot.sources.filter(({ kind }) => !redacted.sources.some((source) => source.kind === kind));
     notify(
       dropped.map(({ kind }) => `dropped the source "${kind}": this release does not know where its identifiers are`),

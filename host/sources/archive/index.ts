@@ -18,6 +18,8 @@ interface Entry {
 const MAX_LINKS = 40;
 /** A sysfs path has a folder for each level of the PCI tree, and a few more. */
 const EXTRA_LEVELS = 16;
+/** The walk lists a folder once to find the functions in it, and once to read it. */
+const LISTINGS_PER_FOLDER = 2;
 
 function segments(path: string): string[] {
   return path.split("/").filter((name) => name !== "" && name !== ".");
@@ -91,10 +93,19 @@ function resolve(root: Entry, path: string, followLast: boolean): Entry | undefi
 export function archiveTree(tar: Uint8Array): FileTree {
   const root = findRoot(unpack(tar));
   const decoder = new TextDecoder();
-  const content = (path: string): Uint8Array | undefined => resolve(root, path, true)?.data;
+  // Through links, a small archive can show one large folder or file any number of times.
+  let [namesListed, bytesRead] = [0, 0];
+  const content = (path: string): Uint8Array | undefined => {
+    const data = resolve(root, path, true)?.data;
+    bytesRead += data?.length ?? 0;
+    enforceLimit("fileBytes", bytesRead, "bytes, counted through links");
+    return data;
+  };
   return {
     list(path): string[] | undefined {
       const children = resolve(root, path, true)?.children;
+      namesListed += children?.size ?? 0;
+      enforceLimit("archiveEntries", namesListed / LISTINGS_PER_FOLDER, "files in an archive, counted through links");
       return children && [...children.keys()].sort();
     },
     readText(path): string | undefined {

@@ -66,7 +66,7 @@ export class Calls {
   /** 0, 1, … below the count that a call gave. */
   indices(name: string, ...args: Argument[]): number[] {
     const count = this.number(name, ...args) ?? 0;
-    enforceLimit("matrixCells", count * count, `pairs of devices in ${name}`);
+    enforceLimit("libraryDevices", count, `devices in ${name}`);
     return Array.from({ length: count }, (_, index) => index);
   }
 }

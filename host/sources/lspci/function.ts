@@ -59,7 +59,8 @@ function readTitle(title: string): Partial<Part> {
 
 function readLink(details: string): LinkFacts | undefined {
   const read = (register: string): [number?, number?] => {
-    const [, speed, width] = new RegExp(`^${register}:.*?Speed ([^,]*), Width x(\\d+)`, "im").exec(details) ?? [];
+    const [, speed, width] =
+      new RegExp(`^${register}:.{0,80}?Speed ([^,]{0,40}), Width x(\\d+)`, "im").exec(details) ?? [];
     return [parseSpeed(speed), number(width, 10)];
   };
   const [[maxSpeed, maxWidth], [speed, width]] = [read("LnkCap"), read("LnkSta")];
