@@ -5,6 +5,7 @@ import { Machine } from "./machine";
 export enum Vendor {
   Broadcom = 0x1000,
   Ati = 0x1002,
+  Ibm = 0x1014,
   Amd = 0x1022,
   Plx = 0x10b5,
   Nvidia = 0x10de,
@@ -36,6 +37,8 @@ const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
 const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x14145353, 0x12341111, 0x1d0f1111];
 /** GH200 twice, GB200, GB10 and GB300. */
 const SUPERCHIP_GPUS: StaticArray<u32> = [0x10de2342, 0x10de2348, 0x10de2941, 0x10de2e12, 0x10de31c2];
+/** The SXM2 P100 and V100s, which POWER machines join to the CPU by NVLink. */
+const POWER_GPUS: StaticArray<u32> = [0x10de15f9, 0x10de1db1, 0x10de1db5];
 const TESLA_K80: u32 = 0x10de102d;
 export const CONNECTX8_DMA: u32 = 0x15b32100;
 
@@ -54,7 +57,12 @@ export function isNvSwitch(machine: Machine, node: i32): bool {
 
 /** Whether a GPU's data reaches the CPU by C2C or NVLink, so that its thin PCIe link only controls it. */
 export function ridesOnC2c(machine: Machine, node: i32): bool {
-  return machine.get(Node.CpuLinks, node) > 0 || SUPERCHIP_GPUS.includes(partId(machine, node));
+  if (machine.get(Node.CpuLinks, node) > 0 || SUPERCHIP_GPUS.includes(partId(machine, node))) return true;
+  if (!POWER_GPUS.includes(partId(machine, node))) return false;
+  for (let above = machine.parent(node); above != NONE; above = machine.parent(above)) {
+    if (machine.get(Node.Vendor, above) == Vendor.Ibm) return true;
+  }
+  return false;
 }
 
 export function isPcieToPciBridge(machine: Machine, node: i32): bool {

@@ -53,6 +53,8 @@ export enum Case {
   /** An accelerator at idle speed. */
   Idle,
   Asleep,
+  /** A hypervisor makes up the figures. */
+  Emulated,
   /** The fault has a healthy look-alike. */
   Doubtful,
   PortDown,

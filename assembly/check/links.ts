@@ -115,7 +115,8 @@ export function checkLinks(inspection: Inspection): void {
     if (!machine.isEndpoint(node) || !carries[node] || machine.get(Node.Card, node) != node) continue;
     const isIntegrated = machine.has(node, Flag.Positioned) && machine.isRoot(machine.parent(node)) && !machine.isGuest;
     if (isIntegrated) continue;
-    checkBottleneck(inspection, node, isFaulty);
+    if (machine.isGuest) inspection.unchecked(Rule.Bottleneck, node, Case.Emulated);
+    else checkBottleneck(inspection, node, isFaulty);
     if (nextRealLink(machine, node) != NONE) continue;
     inspection.unchecked(Rule.LinkWidth, node);
     inspection.unchecked(Rule.LinkSpeed, node);

@@ -122,5 +122,6 @@ export function wordFault(finding: RawFinding): string {
 export function wordGap({ rule, variant, subjects }: RawFinding): string {
   const names = listOf([...new Set(subjects.map(({ node }) => brief(node.cardDevice)))], 4);
   if (variant === Case.Idle) return `${names}: below full speed, as when idle; only a test under load can tell`;
+  if (variant === Case.Emulated) return "in a virtual machine, the links above a device are made up";
   return variant === Case.Asleep ? `${names}: asleep, and left so` : `${names}: needs ${RULES[ruleName(rule)].needs}`;
 }

@@ -1,0 +1,34 @@
+// Writes examples/: made-up servers, as the real collector records them. Run with `npm run examples`; it needs cc.
+import { writeFileSync } from "node:fs";
+import { initPolicy, serializeSnapshot } from "../host/api/index.js";
+import { assignAddresses, devicesOf, npu, unplug } from "../test/support/machines/parts.js";
+import { gpuServer } from "../test/support/machines/servers.js";
+import { fullSnapshot, playedOn } from "../test/support/machines/with-libraries.js";
+import { hccsServer, nvswitchServer } from "../test/support/played-machines.js";
+import { seeded } from "../test/support/random.js";
+
+const folder = `${import.meta.dirname}/../examples`;
+const build = { internals: 8, coresPerNode: 32 };
+
+async function save(name, server, played, time) {
+  const snapshot = { ...(await fullSnapshot(server, played)), time };
+  writeFileSync(`${folder}/${name}.json`, serializeSnapshot(snapshot, { compact: true }));
+  return snapshot;
+}
+
+const server = gpuServer({ ...build, host: "gpu-node", nvswitches: 4 });
+const healthy = await save("gpu-server", server, playedOn(server, nvswitchServer), "2026-01-05T09:00:00.000Z");
+writeFileSync(`${folder}/policy.json`, `${JSON.stringify(initPolicy(healthy), null, 2)}\n`);
+
+// The same server after a service call and a reboot.
+const [gpus, nics] = [devicesOf(server, "gpu"), devicesOf(server, "nic").filter(({ rdma }) => rdma)];
+gpus[2].link.width = 8;
+unplug(nics[5]);
+for (const port of gpus[6].parent.parent.children) port.acs = 0x1d;
+const played = playedOn(assignAddresses(server, seeded(2)), nvswitchServer);
+played.gpus[2].width = 8;
+for (const link of played.gpus[7].links.slice(0, 2)) link.state = 0;
+await save("gpu-server-faulty", server, played, "2026-02-09T09:00:00.000Z");
+
+const ascend = gpuServer({ ...build, host: "npu-node", model: "NX8", accelerator: npu, seed: 3 });
+await save("npu-server", ascend, playedOn(ascend, hccsServer), "2026-01-05T09:00:00.000Z");

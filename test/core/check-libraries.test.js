@@ -1,0 +1,132 @@
+// The rules that need a vendor's library, on machines that the test libraries play.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { check } from "../../host/api/index.js";
+import { devicesOf, npu } from "../support/machines/parts.js";
+import { gpuServer } from "../support/machines/servers.js";
+import { fullSnapshot, playedOn } from "../support/machines/with-libraries.js";
+import { testNeeding } from "../support/needs.js";
+import { compiler, snapshotOf } from "../support/play.js";
+import {
+  a3Server,
+  box16Server,
+  hccsServer,
+  inferenceServer,
+  nvswitchServer,
+  rackTray,
+} from "../support/played-machines.js";
+
+const brief = ({ findings }) => findings.map(({ severity, rule, label }) => `${severity} ${rule} ${label}`);
+const set = (items, fields) => [items].flat().map((item) => Object.assign(item, fields));
+
+function onServer(playedMachine, build) {
+  return (change, options) => {
+    const server = gpuServer(build);
+    const played = playedOn(server, playedMachine);
+    change(played, server);
+    return fullSnapshot(server, played, options);
+  };
+}
+const alone = (playedMachine) => (change, options) => {
+  const played = playedMachine();
+  change(played);
+  return snapshotOf(played, options);
+};
+const [h100, ascend] = [onServer(nvswitchServer, { nvswitches: 4 }), onServer(hccsServer, { accelerator: npu })];
+const [tray, a3] = [alone(rackTray), alone(a3Server)];
+
+function expects(name, machine, expected, change = () => {}, options = {}) {
+  testNeeding([compiler], name, async () => assert.equal(brief(check(await machine(change, options))), expected));
+}
+
+testNeeding(
+  [compiler],
+  "a healthy NVSwitch server has every rule checked, and an HCCS server all but its lanes",
+  async () => {
+    const [gpus, npus] = [check(await h100(() => {})), check(await ascend(() => {}))];
+    assert.equal([gpus.findings, gpus.notChecked], [[], []]);
+    assert.equal([npus.findings, npus.notChecked.map(({ rule }) => rule)], [[], ["hccs-lanes"]]);
+  },
+);
+
+expects("a GPU with links down", h100, ["error nvlink GPU5"], ({ gpus }) =>
+  set(gpus[5].links.slice(0, 2), { state: 0 }),
+);
+expects("links that are asleep are up", h100, [], ({ gpus }) => set(gpus[5].links, { state: 2 }));
+expects("cards with no NVLink", h100, [], ({ gpus }) => set(gpus, { links: [], fabric: undefined }));
+expects("unbridged cards", h100, [], ({ gpus }) =>
+  gpus.map((gpu) => [set(gpu.links, { state: 0 }), set(gpu, { fabric: undefined })]),
+);
+
+const bridge = (gpus, count) =>
+  gpus.map((gpu, at) => {
+    gpu.fabric = undefined;
+    return gpu.links.map((link, number) =>
+      set(link, { state: Number(number < 12 && at < count), far: "gpu", to: gpus[at ^ 1].address, id: 0x233010de }),
+    );
+  });
+expects("bridges that use 12 of 18 links", h100, [], ({ gpus }) => bridge(gpus, 8));
+expects("an unbridged pair beside bridged ones is a warning", h100, ["warning nvlink GPU6"], ({ gpus }) =>
+  bridge(gpus, 6),
+);
+
+expects("a GPU that fell off the bus", h100, ["error device-lost GPU3"], ({ gpus }) => set(gpus[3], { lost: true }));
+const dropLast = (played) => {
+  played.gpus.pop();
+  for (const gpu of played.gpus) gpu.ancestors.pop();
+};
+expects("a GPU that the driver does not list", h100, ["error not-listed GPU7"], dropLast);
+expects("a GPU that a container hides", h100, [], dropLast, { env: { NVIDIA_VISIBLE_DEVICES: "0,1,2,3,4,5,6" } });
+expects("a GPU that is passed through", h100, [], (played, server) => [
+  dropLast(played),
+  set(devicesOf(server, "gpu")[7], { driver: "vfio-pci" }),
+]);
+expects("a driver that hangs", h100, ["error driver-fault null"], (played) => set(played.faults, { cuInit: "hang" }), {
+  timeout: 3,
+});
+expects("a driver that crashes", h100, ["error driver-fault null"], (played) =>
+  set(played.faults, { cuInit: "crash" }),
+);
+expects("a driver that refuses to start", h100, ["error driver-fault null"], (played) =>
+  set(played.faults, { cuInit: 802 }),
+);
+expects("a job that may see no GPU", h100, [], (played) => set(played.faults, { cuInit: 100 }));
+
+expects("a healthy rack tray", tray, []);
+expects("a registration that is stuck", tray, ["error fabric-state GPU1"], ({ gpus }) =>
+  set(gpus[1].fabric, { state: 2 }),
+);
+expects("a registration that failed", tray, ["error fabric-state GPU0"], ({ gpus }) =>
+  gpus.map(({ fabric }) => set(fabric, { status: 999 })),
+);
+expects("an unhealthy route", tray, ["error fabric-state GPU2"], ({ gpus }) =>
+  set(gpus[2].fabric, { healthMask: 0x19a }),
+);
+expects("a health mask of 0xaa", tray, [], ({ gpus }) => gpus.map(({ fabric }) => set(fabric, { healthMask: 0xaa })));
+expects("a clique split within the node", tray, ["error clique-split GPU3"], ({ gpus }) =>
+  set(gpus[3].fabric, { cliques: [5, 7, 8, 9] }),
+);
+expects("other clique ids with a zero cluster", h100, [], ({ gpus }) => set(gpus[3].fabric, { cliques: [5, 5] }));
+
+expects("an NPU with an alarm", ascend, ["error npu-health NPU2"], ({ npus }) => set(npus[2], { health: 2 }));
+expects("an NPU whose port is unreachable", ascend, ["error npu-network NPU4"], ({ npus }) =>
+  set(npus[4], { networkHealth: 3 }),
+);
+expects("a port that is starting", ascend, [], ({ npus }) => set(npus[4], { networkHealth: 6 }));
+expects("no probe address anywhere is a warning", ascend, ["warning npu-network NPU0"], ({ npus }) =>
+  set(npus, { networkHealth: 2 }),
+);
+
+const fallBack = (npus, one, wordFor) =>
+  npus.forEach((other, at) => {
+    if (at !== one) other.links[one] = npus[one].links[at] = wordFor(at);
+  });
+expects("an NPU that fell back to PCIe", ascend, ["error npu-link NPU6"], ({ npus }) =>
+  fallBack(npus, 6, (at) => (at === 7 ? "PIX" : at < 4 ? "SYS" : "PHB")),
+);
+expects("two dies that lost SIO", a3, ["error npu-link NPU0"], ({ npus }) => fallBack(npus, 0, () => "HCCS_SW"));
+expects("three visible dies of an A3 server", a3, [], undefined, { env: { ASCEND_RT_VISIBLE_DEVICES: "0,1,2" } });
+expects("two boards joined by PCIe", alone(box16Server), []);
+expects("PCIe cards", alone(inferenceServer), []);
+
+test.run();
