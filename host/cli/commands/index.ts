@@ -8,6 +8,7 @@ import { matrixCommand } from "./matrix.js";
 import { pathCommand } from "./path.js";
 import { placeCommand } from "./place.js";
 import { redactCommand } from "./redact.js";
+import { reportCommand } from "./report.js";
 import { showCommand } from "./show.js";
 import { validateCommand } from "./validate.js";
 
@@ -23,6 +24,7 @@ export const COMMANDS: CommandModule[] = [
   placeCommand,
   importCommand,
   exportCommand,
+  reportCommand,
   redactCommand,
   validateCommand,
 ];

@@ -1,0 +1,57 @@
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isatty } from "node:tty";
+import { findingMarks } from "../../api/marks.js";
+import { check, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
+import { embeddedFile, isExecutable } from "../../collect/executable.js";
+import { Picture } from "../../render/picture/index.js";
+import { fillAnalyzer } from "../../render/report.js";
+import { defineCommand, OUTPUT_OPTION } from "../command.js";
+import { displayName, loadMachine, withFile, writeOutput } from "../io.js";
+
+const PAGE = "analyzer.html";
+
+function emptyAnalyzer(): string {
+  if (isExecutable()) return embeddedFile(PAGE).toString();
+  const path = join(import.meta.dirname, PAGE);
+  return withFile(path, "read", () => readFileSync(path, "utf8"));
+}
+
+function firstPicture(machine: Machine | undefined): string {
+  return machine ? new Picture(machine, { marks: findingMarks(machine, check(machine).findings) }).toSvg() : "";
+}
+
+export const reportCommand = defineCommand({
+  usage: "report [files..]",
+  summary: "The offline analyzer as one HTML file, with these snapshots inside",
+  examples: [
+    ["report node01.json -o report.html", "To attach to a ticket"],
+    ["report before.json after.json -o report.html", "Opens on what changed"],
+    ["report -o analyzer.html", "The empty analyzer"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("files", {
+        type: "string",
+        array: true,
+        describe: "Snapshots or any files that hopscope reads; - is standard input",
+      })
+      .options({ output: OUTPUT_OPTION }),
+  async run({ files = [], output }) {
+    if (output === undefined && isatty(1)) throw new InputError("the page is not for a terminal; give -o report.html");
+    const machines = await Promise.all(files.map(loadMachine));
+    const bases = files.map((file) => basename(displayName(file)));
+    const snapshots = machines.map(({ snapshot }, at) => ({
+      // Folders are named only where they tell two files apart.
+      name:
+        bases.indexOf(bases[at]) === bases.lastIndexOf(bases[at])
+          ? bases[at]
+          : files[at].split(/[\\/]/).slice(-2).join("/"),
+      content: serializeSnapshot(snapshot, { compact: true }),
+    }));
+    writeOutput(
+      output,
+      fillAnalyzer(emptyAnalyzer(), snapshots, firstPicture(machines.length === 2 ? undefined : machines[0])),
+    );
+  },
+});

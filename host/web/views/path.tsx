@@ -1,0 +1,88 @@
+import type { PathHop, PathReport } from "../../api/index.js";
+import { formatBandwidth, plural } from "../../core/words.js";
+import { linkText, wordMeaning } from "../../render/text/phrases.js";
+import { useAnswer, worker } from "../client.js";
+import { type FileRoute, subjectOf } from "../route.js";
+import { Awaited } from "./parts.js";
+
+const isRoot = (hop?: PathHop): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";
+
+function wireText({ hops, switches }: PathReport, at: number): string {
+  if (isRoot(hops[at]) && isRoot(hops[at - 1])) return "processor interconnect";
+  return at === 1 && switches === null ? "not known" : linkText(hops[at].link);
+}
+
+function Hops({ path }: { path: PathReport }) {
+  return (
+    <ol class="hops">
+      {path.hops.map((hop, at) => {
+        const [wire, isNarrowest] = [wireText(path, at), path.narrowest?.hop === at];
+        return (
+          <li key={`${hop.role} ${hop.address} ${hop.label} ${hop.numa}`}>
+            {at > 0 && (
+              <span class={isNarrowest ? "via narrowest" : "via"}>
+                {wire}
+                {isNarrowest && ", narrowest"} →
+              </span>
+            )}
+            <span class={hop.role.endsWith("-port") ? "hop faint" : "hop"} title={[hop.name, ...hop.notes].join("\n")}>
+              <strong>{hop.label || hop.role.replace("-", " ")}</strong> {hop.address ?? (isRoot(hop) && hop.numa)}
+            </span>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function narrowestText({ narrowest, bandwidth }: PathReport): string {
+  const loaded = narrowest?.link.loadedBandwidth;
+  if (!loaded) return "No PCIe link on this path has a known speed.";
+  const link = `${linkText(narrowest.link)} above ${narrowest.address}`;
+  return `Narrowest ${bandwidth === null ? "known " : ""}PCIe link: ${link}, ${formatBandwidth(loaded)} each way under load.`;
+}
+
+function Summary({ path }: { path: PathReport }) {
+  const { from, to, link, pcie, switches, fabricBandwidth, peerAccess } = path;
+  const explained = (word: string | null): string => [word ?? "?", wordMeaning(word)].filter(Boolean).join(", ");
+  return (
+    <>
+      <h2>
+        {from.label} to {to.label}
+      </h2>
+      {link !== pcie && (
+        <p>
+          Best link: {explained(link)}
+          {fabricBandwidth && `, ${formatBandwidth(fabricBandwidth)} each way`}.
+        </p>
+      )}
+      <p>
+        Over PCIe: {explained(pcie)};{" "}
+        {switches === null ? "switch count not known" : plural(switches, "switch", "switches")}. {narrowestText(path)}{" "}
+        {peerAccess === false && "Peer access is not possible."}
+      </p>
+    </>
+  );
+}
+
+export function Path({ route }: { route: FileRoute }) {
+  const [subject, { from, to }] = [subjectOf(route), route];
+  const isChosen = from !== undefined && to !== undefined;
+  const answer = useAnswer([subject, from, to], () => (isChosen ? worker.path(subject, from, to) : undefined));
+  return (
+    <section class="path" aria-label="Path" aria-live="polite">
+      {isChosen ? (
+        <Awaited answer={answer}>
+          {(path) => (
+            <>
+              <Summary path={path} />
+              <Hops path={path} />
+            </>
+          )}
+        </Awaited>
+      ) : (
+        <p class="faint">Choose a cell of the matrix to light its path and list its hops.</p>
+      )}
+    </section>
+  );
+}

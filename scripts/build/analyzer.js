@@ -1,0 +1,67 @@
+// Builds dist/analyzer.html: one file that holds the page, its worker and the examples, and may fetch nothing.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { write } from "./write.js";
+
+/** The first two are also offered as a before and an after. */
+const EXAMPLES = [
+  ["gpu-server.json", "A healthy 8-GPU server"],
+  ["gpu-server-faulty.json", "The same server with faults"],
+  ["npu-server.json", "An Ascend NPU server"],
+];
+
+async function bundle(entry, options) {
+  const settings = {
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    write: false,
+    target: "es2022",
+    legalComments: "eof",
+  };
+  return (await build({ ...settings, ...options })).outputFiles[0].text;
+}
+
+/** esbuild escapes `</script`, but after either of these a browser reads on past the closing tag. */
+function script(attributes, text) {
+  if (/<!--[\s\S]*<script[\s/>]|<\/script/i.test(text)) throw new Error("this script cannot be put inside a page");
+  return `<script${attributes}>${text}</script>`;
+}
+
+const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+
+export async function buildAnalyzer() {
+  const styleModule = await bundle("host/render/picture/style.ts", { format: "esm" });
+  const { pageStyle } = await import(`data:text/javascript,${encodeURIComponent(styleModule)}`);
+  const style = pageStyle() + (await bundle("host/web/page.css"));
+  const main = await bundle("host/web/main.tsx");
+  const examples = EXAMPLES.map(([name, title]) => ({
+    name,
+    title,
+    data: gzipSync(readFileSync(`examples/${name}`)).toString("base64"),
+  }));
+  const parts = {
+    "{{policy}}": [
+      "default-src 'none'",
+      `script-src ${hash(main)} 'wasm-unsafe-eval'`,
+      `style-src ${hash(style)}`,
+      "worker-src blob:",
+      "img-src data:",
+      "base-uri 'none'",
+      "form-action 'none'",
+    ].join("; "),
+    "<!--style-->": `<style>${style}</style>`,
+    "<!--scripts-->": [
+      script(' id="examples" type="application/json"', JSON.stringify(examples)),
+      script(' id="worker" type="text/plain"', await bundle("host/web/worker/index.ts")),
+      script("", main),
+    ].join("\n"),
+  };
+  const page = readFileSync("host/web/page.html", "utf8").replace(
+    /\{\{policy\}\}|<!--\w+-->/g,
+    (place) => parts[place],
+  );
+  write("dist/analyzer.html", page);
+}
