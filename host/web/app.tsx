@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import { thread } from "./client.js";
 import { droppedInputs, pastedInputs, reportInputs } from "./inputs.js";
 import { type FileRoute, go, type Route, useRoute } from "./route.js";
 import { Header } from "./views/header.js";
@@ -81,6 +82,10 @@ export function App() {
   const wanted = useRoute();
   const isDropping = useDropAndPaste(workspace);
   const isLoading = useReport(workspace, wanted);
+  useLayoutEffect(() => {
+    thread.onerror = ({ message }) =>
+      workspace.fail(`The analyzer cannot run in this browser (${message ?? "its worker did not start"})`);
+  }, []);
   const isOpen = (id?: string): boolean => workspace.files.some((file) => file.id === id);
   const route = { ...wanted, against: isOpen(wanted.against) ? wanted.against : undefined };
   useLayoutEffect(() => {

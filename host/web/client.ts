@@ -6,9 +6,8 @@ import type { WorkerApi } from "./worker/index.js";
 /** The text of one of the page's data blocks. */
 export const embedded = (id: string): string => document.getElementById(id)?.textContent ?? "";
 
-export const worker = wrap<WorkerApi>(
-  new Worker(URL.createObjectURL(new Blob([embedded("worker")], { type: "text/javascript" }))),
-);
+export const thread = new Worker(URL.createObjectURL(new Blob([embedded("worker")], { type: "text/javascript" })));
+export const worker = wrap<WorkerApi>(thread);
 
 export interface Answer<T> {
   /** While a new question is out, still the answer to the last one. */

@@ -1,5 +1,6 @@
 // The list of open files, and the messages and progress of opening them.
 import { useState } from "preact/hooks";
+import { beforeAndAfter } from "../snapshot/sequence.js";
 import { worker } from "./client.js";
 import { go, NO_SELECTION, type Route } from "./route.js";
 import type { Input, OpenFile } from "./worker/files.js";
@@ -24,13 +25,10 @@ export interface Workspace {
   dismiss(): void;
 }
 
-/** Two snapshots of one host are most likely a before and an after. */
 export function firstRoute(files: OpenFile[]): Partial<Route> {
   const start = { ...NO_SELECTION, file: files[0].id, against: undefined, side: undefined, peers: false };
-  if (files.length !== 2 || files[0].host !== files[1].host || !files.every(({ time }) => time))
-    return { ...start, view: "overview" };
-  const [before, after] = files.toSorted((a, b) => Date.parse(a.time as string) - Date.parse(b.time as string));
-  return { ...start, file: after.id, against: before.id, view: "compare" };
+  const [before, after] = beforeAndAfter(files) ?? [];
+  return after ? { ...start, file: after.id, against: before.id, view: "compare" } : { ...start, view: "overview" };
 }
 
 export function useWorkspace(): Workspace {

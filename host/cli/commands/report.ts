@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isatty } from "node:tty";
-import { findingMarks } from "../../api/marks.js";
-import { check, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
+import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
+import { check, diff, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
 import { embeddedFile, isExecutable } from "../../collect/executable.js";
 import { Picture } from "../../render/picture/index.js";
 import { fillAnalyzer } from "../../render/report.js";
+import { beforeAndAfter } from "../../snapshot/sequence.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { displayName, loadMachine, withFile, writeOutput } from "../io.js";
 
@@ -17,8 +18,17 @@ function emptyAnalyzer(): string {
   return withFile(path, "read", () => readFileSync(path, "utf8"));
 }
 
-function firstPicture(machine: Machine | undefined): string {
-  return machine ? new Picture(machine, { marks: findingMarks(machine, check(machine).findings) }).toSvg() : "";
+/** The one that the page will open on. */
+function firstPicture(machines: Machine[]): string {
+  const [first] = machines;
+  const dated = machines.map((machine) => ({ machine, host: machine.host, time: machine.snapshot.time }));
+  const [before, after] = beforeAndAfter(dated)?.map(({ machine }) => machine) ?? [];
+  if (!after) return first ? new Picture(first, { marks: findingMarks(first, check(first).findings) }).toSvg() : "";
+  const { changes } = diff(before, after);
+  return new Picture(after, {
+    marks: changeMarks(after, changes, "after"),
+    ghosts: missingDevices(before, changes),
+  }).toSvg();
 }
 
 export const reportCommand = defineCommand({
@@ -49,9 +59,6 @@ export const reportCommand = defineCommand({
           : files[at].split(/[\\/]/).slice(-2).join("/"),
       content: serializeSnapshot(snapshot, { compact: true }),
     }));
-    writeOutput(
-      output,
-      fillAnalyzer(emptyAnalyzer(), snapshots, firstPicture(machines.length === 2 ? undefined : machines[0])),
-    );
+    writeOutput(output, fillAnalyzer(emptyAnalyzer(), snapshots, firstPicture(machines)));
   },
 });

@@ -23,6 +23,8 @@ export function socketOf(machine: Machine, { numa }: Frame): number | undefined 
 
 export function frameCaption(machine: Machine, frame: Frame): { title: string; detail: string } {
   if (frame.key === GHOST_FRAME) return { title: "Missing", detail: "" };
+  if (frame.isContinued)
+    return { title: frameCaption(machine, { ...frame, isContinued: false }).title, detail: "continued" };
   const loose = frame.rooted.length === 0 && "PCI tree not known";
   if (frame.numa === null) return { title: loose || "NUMA node not known", detail: "" };
   const numaNode = machine.system.numaNodes?.find(({ id }) => id === frame.numa);
@@ -44,6 +46,10 @@ export interface DeviceCaption {
 }
 
 export function deviceCaption(node: MachineNode, frame: Frame, foldedFunctions: number): DeviceCaption {
+  if (node.role.endsWith("-port")) {
+    const detail = joined([shortAddress(node), node.children.length === 0 && "nothing below it"]);
+    return { label: capitalized(noun(node)), name: "", detail };
+  }
   const interfaces = (node.part.interfaces ?? []).filter(
     ({ type, name }) => type !== "drm" && type !== "block" && name !== node.label,
   );
@@ -72,7 +78,8 @@ export function stackCaption(stack: MachineNode[]): DeviceCaption {
 export function bridgeCaption({ shape, node }: Item): string[] {
   if (!node) return ["PIX", "at most one", "switch apart"];
   if (shape === "host") return ["Host", "bridge", node.address ?? ""];
-  const product = /\b(PEX ?\w+|ConnectX\S+|BlueField\S+)/.exec(node.name)?.[1] ?? node.name.replace(/^\S+ (?=\[)/, "");
+  const product =
+    /\b(PEX ?\w+|ConnectX\S+|BlueField\S+)/.exec(node.name)?.[1] ?? node.name.replace(/^.* (?=\[\w{4}:)/, "");
   const title = node.label || capitalized(noun(node));
   return [title, shortAddress(node), product, node.has(Flag.Declared) ? "declared" : ""].filter(Boolean);
 }

@@ -137,8 +137,9 @@ function drawInterconnect({ frames }: Layout): string {
   ];
   const attributes = { class: "interconnect", "data-key": INTERCONNECT_KEY };
   const style = { size: 9.5, anchor: "end", class: "faint" } as const;
-  const caption = spansBothSides ? text("processor interconnect", Math.max(...outsides), top - 7, style) : "";
-  return group(attributes, [line(path.join(""), 1), caption], "The processors' own interconnect");
+  const meaning = frames.some(({ frame }) => frame.isContinued) ? "the same processor" : "processor interconnect";
+  const caption = spansBothSides ? text(meaning, Math.max(...outsides), top - 7, style) : "";
+  return group(attributes, [line(path.join(""), 1), caption]);
 }
 
 export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: Mark[]): string[] {

@@ -105,7 +105,7 @@ function splitFrames(frames: Frame[], socketOf: (frame: Frame) => number | undef
     const looseCount = Math.max(0, count - frame.rooted.length);
     return [
       [{ ...frame, rooted: frame.rooted.slice(0, count), loose: frame.loose.slice(0, looseCount) }],
-      [{ ...frame, rooted: frame.rooted.slice(count), loose: frame.loose.slice(looseCount) }],
+      [{ ...frame, isContinued: true, rooted: frame.rooted.slice(count), loose: frame.loose.slice(looseCount) }],
     ];
   }
   const heights = frames.map(frameHeight);

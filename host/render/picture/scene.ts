@@ -30,6 +30,8 @@ export interface Ghost {
 export interface Frame {
   key: string;
   numa: number | null;
+  /** The second part of a frame that is spread over both sides. */
+  isContinued?: boolean;
   /** Trees that hang from the processor. */
   rooted: Item[];
   /** Trees whose way to the processor is not known. */

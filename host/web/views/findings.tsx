@@ -41,7 +41,7 @@ export function Findings({ route }: ViewProps) {
           <Pairs pairs={notChecked.map(({ rule, reason }) => [rule, reason])} />
           {passed.length > 0 && <h3>Passed</h3>}
           <p>{passed.join(", ")}</p>
-          {notApplicable.length > 0 && <h3>No such hardware here</h3>}
+          {notApplicable.length > 0 && <h3>Does not apply</h3>}
           <p class="faint">{notApplicable.join(", ")}</p>
           <SaveButton
             name={savedName(shownFile(route), "check.json")}

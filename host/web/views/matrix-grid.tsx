@@ -12,7 +12,7 @@ const TILE = 32;
 const MOST_TILES = 64;
 const HEADING = { width: 74, height: 62 };
 const ROW_HEIGHT = 26;
-const COLUMN_WIDTHS = { least: 34, most: 64 };
+const COLUMN_WIDTHS = { least: 31, most: 64 };
 const SCROLLBAR = 16;
 const STEPS: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
@@ -151,7 +151,7 @@ export function Grid({ route, headings }: { route: FileRoute; headings: Heading[
       "cell",
       `heat-${cellHeat(cell, metric)}`,
       hasChanged && "changed",
-      text.length * 7 > width && "long",
+      text.length > 4 && "long",
       row === chosenRow && column === chosenColumn && "chosen",
     ];
     const meaning = typeof cell[metric] === "string" && wordMeaning(text);

@@ -49,7 +49,7 @@ export function Search({ route }: { route: FileRoute }) {
         aria-autocomplete="list"
         aria-controls="matches"
         aria-activedescendant={text ? `match${active}` : undefined}
-        placeholder="Search: GPU3, slot 12, mlx5_0"
+        placeholder="Search: GPU3, slot 12…"
         value={text}
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={onKeyDown}

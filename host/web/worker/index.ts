@@ -1,6 +1,7 @@
 // Everything that reads or analyzes runs here, off the page's thread.
 import { expose } from "comlink";
 import { analyze, merge } from "../../api/index.js";
+import { core } from "../../core/wasm.js";
 import {
   addMachine,
   closeFile,
@@ -38,3 +39,5 @@ const api = {
 export type WorkerApi = typeof api;
 
 expose(api);
+// Ready before the first file comes.
+core();
