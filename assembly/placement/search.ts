@@ -2,7 +2,7 @@ import { NONE } from "../layout";
 import { Merit, MOST_SETS } from "../layout-placement";
 import { firstDifference, Judge } from "./merit";
 
-/** Pairs looked at, summed over all sets, after which a search that is not exhaustive stops improving. */
+/** Pairs looked at, summed over all sets, past which a search is not exhaustive and stops improving. */
 const MOST_WORK = 20000000;
 
 function isExhaustible(devices: i32, count: i32): bool {
@@ -10,7 +10,7 @@ function isExhaustible(devices: i32, count: i32): bool {
   for (let taken = 0; taken < min(count, devices - count) && sets <= MOST_SETS; taken++) {
     sets = (sets * (devices - taken)) / (taken + 1);
   }
-  return sets <= MOST_SETS;
+  return sets <= MOST_SETS && sets * count * count <= MOST_WORK;
 }
 
 /** Finds the set of `count` devices with the best score. Of equal sets the first wins. */
