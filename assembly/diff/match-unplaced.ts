@@ -84,3 +84,22 @@ export function matchUnplaced(before: Side, after: Side, kind: Kind): void {
     }
   }
 }
+
+function fileByAddress(side: Side): Groups {
+  const nodes: i32[] = [];
+  for (let node = 0; node < side.machine.count; node++) {
+    if (!side.isMatched(node) && side.machine.isEndpoint(node)) nodes.push(node);
+  }
+  return file(side, nodes, Name.Address);
+}
+
+/** A format with no classes or ids may take a device for another kind, so its address has the last word. */
+export function matchAcrossKinds(before: Side, after: Side): void {
+  const pairs = fileByAddress(before).zip(fileByAddress(after), 1);
+  for (let at = 0; at < pairs.length; at += 2) {
+    const old = pairs[at];
+    const now = pairs[at + 1];
+    if (isOpen(before, after, old, now) && !isOtherModel(before, after, old, now))
+      pair(before, after, old, now, Match.Stayed);
+  }
+}

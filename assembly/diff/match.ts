@@ -4,7 +4,7 @@ import { Detail, Match } from "../layout-details";
 import { Machine } from "../machine";
 import { mix } from "../table";
 import { matchHostBridges } from "./match-host-bridges";
-import { matchUnplaced } from "./match-unplaced";
+import { matchAcrossKinds, matchUnplaced } from "./match-unplaced";
 import { differ, Groups, hasOtherSerial, isOtherModel, pair, placeKey, Side } from "./side";
 
 function fileBySerial(side: Side, column: Detail): Groups {
@@ -174,4 +174,5 @@ export function matchMachines(before: Side, after: Side): void {
     pair(before, after, old, now, moved ? Match.Moved : Match.Stayed);
   }
   for (let kind = Kind.Gpu; kind <= Kind.Other; kind++) matchUnplaced(before, after, kind);
+  matchAcrossKinds(before, after);
 }

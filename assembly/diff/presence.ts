@@ -12,8 +12,9 @@ function wouldList(machine: Machine, node: i32, other: Machine): bool {
   if (machine.get(Node.Bus, node) < 0) return false;
   const listing = other.fact(System.Listing);
   if (listing != Listing.Devices) return listing == Listing.Functions;
-  // hwloc keeps NVSwitches only when it was built with NVML.
-  if (machine.has(node, Flag.FabricSwitch)) return machine.fact(System.Listing) == Listing.Devices;
+  // hwloc keeps NVSwitches only when it was built with NVML, and 32-bit domains (Intel VMD) only when built for them.
+  const isOptional = machine.has(node, Flag.FabricSwitch) || <u32>machine.get(Node.Domain, node) > 0xffff;
+  if (isOptional) return machine.fact(System.Listing) == Listing.Devices;
   return machine.has(node, Flag.Important);
 }
 

@@ -1,6 +1,6 @@
 import { attributeChanges, coverage, renumbering } from "../core/diff/asides.js";
 import { type Comparison, compare } from "../core/diff/compare.js";
-import { wordChange } from "../core/diff/wording.js";
+import { createChange, wordChange } from "../core/diff/wording.js";
 import { worstFirst } from "../core/severity.js";
 import type { Change, DiffReport } from "../snapshot/generated/diff.js";
 import { analyze, type MachineInput } from "./analyze.js";
@@ -9,6 +9,8 @@ export interface DiffOptions {
   /** The two are different machines of one model: serials, fabric ids and bus numbers are not compared. */
   peers?: boolean;
 }
+
+const OTHER_KEY = "The two were not redacted with one key, so serials, fabric ids and bus numbers are not compared.";
 
 export function listChanges(comparison: Comparison, peers: boolean): Change[] {
   return [
@@ -21,5 +23,8 @@ export function listChanges(comparison: Comparison, peers: boolean): Change[] {
 
 /** What changed between two snapshots, worst first. */
 export function diff(before: MachineInput, after: MachineInput, { peers = false }: DiffOptions = {}): DiffReport {
-  return { changes: listChanges(compare(analyze(before), analyze(after), { peers }), peers) };
+  const [old, now] = [analyze(before), analyze(after)];
+  const otherKey = !peers && old.snapshot.context.redacted !== now.snapshot.context.redacted;
+  const changes = listChanges(compare(old, now, { peers: peers || otherKey }), peers || otherKey);
+  return { changes: otherKey ? [...changes, createChange("coverage", "info", OTHER_KEY, [])] : changes };
 }

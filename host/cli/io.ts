@@ -95,7 +95,7 @@ function replaceFile(file: string, contents: string | Uint8Array): void {
 export function writeOutput(file: string | undefined, contents: string | Uint8Array): void {
   if (file === undefined || file === "-") {
     // Node's own stream takes a short write to a file, as on a disk that fills up, for a whole one.
-    if (fstatSync(1).isFile()) withFile("standard output", "write", () => writeFileSync(1, contents));
+    if (!isatty(1) && fstatSync(1).isFile()) withFile("standard output", "write", () => writeFileSync(1, contents));
     else process.stdout.write(contents);
   } else {
     withFile(file, "write", () => {

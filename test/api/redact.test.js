@@ -158,6 +158,7 @@ test("imported text, however it was pasted", () => {
 test("a paste of several tools leaves each source only its own lines", () => {
   const other = "$ ip link\n2: eth0: <UP>\n    link/ether 0c:42:a1:77:88:99 alias secret-uplink\n";
   const paste = open(`${sample("flat-guest.txt")}${other}${sample("nvidia-smi.txt")}`);
+  assertRedacts(open(`${sample("flat-guest.txt").trimEnd()}\n  operator@node77 ~ `), ["operator", "node77"]);
   assertRedacts(paste, ["0c:42:a1:77:88:99", "secret-uplink"]);
 });
 
@@ -250,6 +251,17 @@ test("snapshots redacted with one key diff as their originals do, across formats
   }
   assert.is(redact(boot("base"), { key }).host, redact({ ...boot("base"), host: "NODE01.example.org" }, { key }).host);
   assert.is.not(redact(boot("base")).host, redact(boot("base")).host, "the default key is random");
+});
+
+test("without one key, stand-ins are not taken for replaced parts", () => {
+  for (const before of [boot("base"), redact(boot("base"))]) {
+    const { changes } = diff(before, redact(boot("removed")));
+    assert.equal(
+      changes.map(({ kind }) => kind),
+      ["missing", "coverage"],
+    );
+    assert.match(changes[1].message, "not redacted with one key");
+  }
 });
 
 test("the command drops an unknown source and says so", () => {

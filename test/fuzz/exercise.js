@@ -5,7 +5,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Ajv } from "ajv";
+import { EXPORT_FORMATS } from "../../host/api/export.js";
 import * as hopscope from "../../host/api/index.js";
+import { matrixText } from "../../host/render/text/matrix.js";
+import { PLAIN_TERMINAL } from "../../host/render/text/terminal.js";
+import { treeText } from "../../host/render/text/tree.js";
 import { ROOT } from "../support/needs.js";
 import { verdicts } from "../support/verdicts.js";
 
@@ -19,6 +23,11 @@ const SLIP = /\bundefined\b|\bNaN\b|\[object |native code/;
 export function assertWellWorded(text) {
   const at = text.search(SLIP);
   ok(at < 0, `badly worded: ${text.slice(Math.max(at - 60, 0), at + 60)}`);
+}
+
+function assertPrintable(text) {
+  assertWellWorded(text);
+  ok(!/(?!\n)\p{Cc}|\u202e/u.test(text), "a control character reached the terminal");
 }
 
 function valid(name, report) {
@@ -52,8 +61,25 @@ export function exercise(input, seed, other, random) {
   deepStrictEqual(hopscope.diff(machine, snapshot).changes, [], "a machine differs from itself");
   const pair = [machine, (random.chance(0.8) ? seed : other).snapshot];
   valid("diff", hopscope.diff(...(random.chance(0.5) ? pair : pair.reverse()), { peers: random.chance(0.2) }));
+  valid("check", hopscope.check(machine, { baseline: random.chance(0.5) ? seed.snapshot : undefined }));
   if (random.chance(0.2)) assertRedacts(snapshot);
   if (random.chance(0.1)) hopscope.open(hopscope.serializeSnapshot(snapshot));
   hopscope.topologyOf(snapshot);
-  if (devices.length > 1) valid("path", hopscope.path(machine, random.pick(devices).label, random.pick(devices).label));
+  // These may refuse a machine that was read.
+  const [from, to] = [random.pick(devices)?.label ?? "GPU0", random.pick(devices)?.label ?? "GPU0"];
+  const questions = [
+    () => valid("path", hopscope.path(machine, from, to)),
+    () => valid("place", hopscope.place(machine, { count: random.between(1, 4) })),
+    () => assertWellWorded(JSON.stringify(hopscope.evidence(machine, from))),
+    () => assertWellWorded(JSON.stringify(hopscope.exportAs(machine, { format: random.pick(EXPORT_FORMATS) }))),
+    () => valid("check", hopscope.check(machine, { policy: hopscope.initPolicy(machine) })),
+    () => assertPrintable(treeText(hopscope.describe(machine), PLAIN_TERMINAL, true)),
+    () => assertPrintable(matrixText(hopscope.matrix(machine), PLAIN_TERMINAL)),
+  ];
+  try {
+    random.pick(questions)();
+  } catch (error) {
+    if (!(error instanceof hopscope.InputError)) throw error;
+    assertWellWorded(error.message);
+  }
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { diff, matrix, merge, open } from "../../host/api/index.js";
-import { assertTruth, BASE, openFile, PASTES, sample } from "../support/formats.js";
+import { assertTruth, BASE, baseText, openFile, PASTES, sample } from "../support/formats.js";
 import { cellsOf } from "../support/matrices.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
 
@@ -42,6 +42,25 @@ function assertCellForCell(text, name) {
 }
 
 test("each format of the server gives its truth, and diffs against each other with no change", () => assertBoot(BASE));
+
+test("a tree with no classes and a list with no tree diff with no change", () => {
+  const tree = open(baseText("lspci-tv.txt").replace(/(?<=\.\d) {2}.*/g, ""));
+  const list = open(baseText("lspci-vvv.txt").replace(/^(\t.*)?\n/gm, ""));
+  assert.equal([realChanges(tree, list), realChanges(list, tree)], [[], []]);
+});
+
+test("a drive in a 32-bit domain, which hwloc leaves out, is not missing from its XML", () => {
+  const withVmd = open(
+    `${baseText("lspci-vvv.txt")}10000:00:00.0 Non-Volatile memory controller [0108]: Device [144d:a80a]\n\tFlags: fast devsel\n\n`,
+  );
+  assert.equal(realChanges(withVmd, open(baseText("lstopo.xml"))), []);
+});
+
+test("a bus whose bridge is not drawn has no known place", () => {
+  const tree =
+    "-[0000:00]-+-01.0-[01-02]--+-[0000:01]-\n           |               \\-[0000:02]---00.0  NVIDIA GPU\n           \\-02.0  NVIDIA GPU\n";
+  assert.is(matrix(open(tree)).switches[0][1], null);
+});
 
 test("a pasted matrix comes back cell for cell, and tells no switch count that it lacks", () => {
   for (const name of ["nvidia-smi.txt", "npu-smi.txt"]) assertCellForCell(sample(name), name);

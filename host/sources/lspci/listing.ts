@@ -44,6 +44,9 @@ function readListing(text: string): Facts {
   const hasBuses = listed.some(({ buses }) => buses);
   const isWhole = tree.looksWhole && !mayBeCut && !(hasBuses && tree.hasGaps);
 
+  // A dump that was decoded on another machine names no driver at all.
+  if (!listed.some(({ part }) => part.driver)) for (const { part } of listed) part.driver = undefined;
+
   const notices = [];
   if (tree.hasGaps && !hasBuses) {
     notices.push("this lspci output does not say which bridge a device is under; `lspci -vvv` or `lspci -tv` does");

@@ -6,7 +6,7 @@ import { HEX_ROW, readBlocks } from "./blocks.js";
 import { keepingFilter } from "./filter.js";
 
 const PRODUCT_FIELD = /^(\s*\[(\w\w)\] [^:]*: ?)(.*)$/;
-/** The lines that the reader uses, for a paste that has lost its indentation. */
+/** The lines that the reader uses. They are kept even in a paste that has lost its indentation. */
 const READ =
   /^\s*(Control|Status|Flags|Bus|Subsystem|Physical Slot|NUMA node|IOMMU group|Capabilities|LnkCap|LnkSta|ACSCtl|Kernel driver in use|Kernel modules):|^\s*(Slot #\d|!!! Unknown header)|\bDLActive[+-]/i;
 
@@ -32,8 +32,8 @@ export function redactListing(text: string, redactor: Redactor): string {
     if (indentOf(line) <= titleIndent) titleIndent = Number.POSITIVE_INFINITY;
     const [, label, keyword, value] = PRODUCT_FIELD.exec(line) ?? [];
     if (label) return label + redactProductField(keyword.toUpperCase(), value, redactor);
-    if (/^\s*DeviceName:/i.test(line)) return redactor.prose(line);
-    return Number.isFinite(titleIndent) || READ.test(line) ? redactor.shapes(line) : undefined;
+    if (READ.test(line)) return redactor.shapes(line);
+    return Number.isFinite(titleIndent) ? redactor.prose(line) : undefined;
   });
   return keepingFilter(text, redacted);
 }

@@ -32,6 +32,8 @@ interface Drawing {
   parts: Map<string, Part>;
   /** The levels that have more branches to come, by column. */
   open: Map<number, Level>;
+  /** The bridges that have a function below them. */
+  filled: Set<string | undefined>;
   domain?: number;
   /** Lines were taken out of the middle. */
   hasGaps: boolean;
@@ -48,14 +50,18 @@ function expandTabs(line: string): string {
 function addPart(drawing: Drawing, part: Part, line: number): void {
   if (drawing.parts.has(part.id)) throw lineError(line, `${part.id} is drawn twice`);
   drawing.parts.set(part.id, part);
+  drawing.filled.add(part.parent);
   enforceLimit("functions", drawing.parts.size, "functions");
 }
 
 function enterBus(drawing: Drawing, above: Level, [, domainDigits, busDigits]: RegExpExecArray, line: number): Level {
   const level = { ...above, domain: hexNumber(domainDigits ?? "0"), bus: hexNumber(busDigits), latest: -1 };
   drawing.domain = level.domain;
-  // Below a bridge, it is one of several buses that virtual functions fill.
-  if (above.bus !== undefined) return level;
+  if (above.bus !== undefined) {
+    // Below a bridge, later buses hold the first one's virtual functions, or else their own bridge is not drawn.
+    const isSpill = level.bus === above.bus || drawing.filled.has(above.parent);
+    return isSpill ? level : { ...level, parent: undefined };
+  }
   const address = formatBus(level.domain, level.bus);
   addPart(drawing, { id: address, type: "host-bridge", address }, line);
   return { ...level, parent: address };
@@ -130,7 +136,7 @@ function readLine(drawing: Drawing, text: string, line: number): void {
 }
 
 function readTree(text: string): Facts {
-  const drawing: Drawing = { parts: new Map(), open: new Map(), hasGaps: wasFiltered(text) };
+  const drawing: Drawing = { parts: new Map(), open: new Map(), filled: new Set(), hasGaps: wasFiltered(text) };
   let last = 0;
   for (const [index, raw] of text.split("\n").entries()) {
     if (!isDrawn(raw)) {
