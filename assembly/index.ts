@@ -4,6 +4,7 @@ export { check } from "./check/index";
 export { findCapability } from "./config-space";
 export { decodeCpuMask } from "./cpu-mask";
 export { diff } from "./diff/index";
+export { fingerprint } from "./fingerprint";
 export { buildMatrix, planeBytes } from "./matrix";
 export { findPath, pathBandwidth } from "./path";
 export { place } from "./placement/index";

@@ -57,6 +57,8 @@ export enum Node {
   NearNuma,
   /** A row of the `Claim` table. */
   Slot,
+  /** The number of that slot, unless reading it needed root. */
+  ListedSlot,
   /** The function that speaks for the link above this device. The four below are set on that one. */
   LinkOwner,
   CapableSpeed,

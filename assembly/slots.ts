@@ -58,6 +58,9 @@ export function assignSlots(machine: Machine, claims: Table): void {
     }
     if (claim == NONE) continue;
     machine.set(Node.Slot, device, claim);
+    if (ClaimSource.Imported >= claims.get(Claim.Source, claim)) {
+      machine.set(Node.ListedSlot, device, claims.get(Claim.Number, claim));
+    }
     const key = pairKey(claims.get(Claim.Source, claim), claims.get(Claim.Name, claim));
     if (holders.has(key) && holders.get(key) == REPEATED) machine.mark(device, Flag.SlotRepeats);
     for (let other = claims.get(Claim.Next, claim); other != NONE; other = claims.get(Claim.Next, other)) {

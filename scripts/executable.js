@@ -58,7 +58,8 @@ async function buildBlob(target, folder) {
     target: "es2022",
     define: { "import.meta.dirname": "__dirname" },
   });
-  const assets = { "koffi.node": findAddon(target, folder), "analyzer.html": join(ROOT, "dist/analyzer.html") };
+  const shipped = ["analyzer.html", "fleet-worker.cjs"].map((name) => [name, join(ROOT, "dist", name)]);
+  const assets = { "koffi.node": findAddon(target, folder), ...Object.fromEntries(shipped) };
   // V8's code cache is good only on the processor that made it.
   const useCodeCache = target.architecture === process.arch && process.platform === "linux";
   const settings = { main: "hopscope.cjs", output, assets, useCodeCache, disableExperimentalSEAWarning: true };

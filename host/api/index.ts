@@ -7,6 +7,9 @@ export { InputError } from "../snapshot/errors.js";
 export type { CheckReport, Finding } from "../snapshot/generated/check.js";
 export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../snapshot/generated/common.js";
 export type { Change, DiffReport } from "../snapshot/generated/diff.js";
+export type { FabricPathReport } from "../snapshot/generated/fabric-path.js";
+export type { FleetGroup, FleetReport, Outlier } from "../snapshot/generated/fleet.js";
+export type { FleetDiffReport } from "../snapshot/generated/fleet-diff.js";
 export type { MatrixReport } from "../snapshot/generated/matrix.js";
 export type { PathHop, PathReport } from "../snapshot/generated/path.js";
 export type { PlacedDevice, PlacedNic, PlaceReport } from "../snapshot/generated/place.js";
@@ -29,6 +32,9 @@ export {
   evidence,
 } from "./evidence/index.js";
 export { type Exported, type ExportOptions, exportAs } from "./export.js";
+export { diffFleets } from "./fleet/diff.js";
+export { type FleetOptions, type FleetSource, fleet } from "./fleet/index.js";
+export { pathAcross } from "./fleet/path.js";
 export { type MatrixOptions, matrix } from "./matrix.js";
 export { merge } from "./merge.js";
 export { open } from "./open.js";

@@ -14,6 +14,10 @@ export const LIBRARY_BITS = new Map<string, number>([
   ["dcmi", Library.Dcmi],
 ]);
 
+export function libraryNames(bits: number): string[] {
+  return [...LIBRARY_BITS].flatMap(([kind, bit]) => (bits & bit ? kind : []));
+}
+
 /** Addresses come from `formatAddress` or `formatBus`, so their fields are at known places. */
 function packAddress(table: Table, row: number, address: string): void {
   const bus = address.indexOf(":") + 1;

@@ -26,6 +26,8 @@ export const LIMITS = {
   matrixCells: 4096 * 4096,
   /** Accelerators among which a placement chooses. */
   accelerators: 256,
+  /** Snapshots in one stream, and names in one list of hosts. */
+  hosts: 1_000_000,
 } as const;
 
 export function enforceLimit(limit: keyof typeof LIMITS, amount: number, what: string): void {

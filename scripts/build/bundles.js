@@ -7,6 +7,7 @@ const BUNDLES = {
   "dist/index.js": { entry: "host/api/index.ts", platform: "browser", format: "esm" },
   "dist/node.js": { entry: "host/api/node.ts", platform: "node", format: "esm" },
   "dist/collect-child.cjs": { entry: "host/collect/child.ts", ...script },
+  "dist/fleet-worker.cjs": { entry: "host/cli/fleet/worker.ts", ...script },
   "dist/hopscope.cjs": { entry: "host/cli/main.ts", banner: { js: "#!/usr/bin/env node" }, ...script },
 };
 

@@ -5,7 +5,7 @@ import type { RuleName } from "../../core/check/rules.js";
 import { bestLink } from "../../core/connection.js";
 import { attributeChanges } from "../../core/diff/asides.js";
 import { type Comparison, compare, type RawChange } from "../../core/diff/compare.js";
-import { wordChange } from "../../core/diff/wording.js";
+import { THEN_AND_NOW, wordChange } from "../../core/diff/wording.js";
 import type { Machine } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
 import type { MachineNode } from "../../core/node.js";
@@ -92,7 +92,7 @@ export class Baseline {
     };
 
     for (const raw of this.comparison.changes) {
-      const change = wordChange(raw);
+      const change = wordChange(raw, { ...THEN_AND_NOW, side: "now" });
       if (!change || change.severity === "info") continue;
       const isLink = change.kind.startsWith("link-");
       const nodes = raw.members

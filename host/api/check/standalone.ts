@@ -35,16 +35,19 @@ function isFaulty({ kind, status, reason = "" }: Source, machine: Machine): bool
   );
 }
 
-function sourceResults(machine: Machine): Results {
-  const { sources } = machine.snapshot;
-  const drafts: Draft[] = sources
+export function sourceFaults(machine: Machine): string[] {
+  return machine.snapshot.sources
     .filter((source) => isFaulty(source, machine))
-    .map(({ kind, status, reason }) => ({
-      rule: "driver-fault",
-      severity: "error",
-      message: `The source ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}`,
-      nodes: [],
-    }));
+    .map(
+      ({ kind, status, reason }) =>
+        `The source ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}`,
+    );
+}
+
+function sourceResults(machine: Machine): Results {
+  const drafts = sourceFaults(machine).map(
+    (message): Draft => ({ rule: "driver-fault", severity: "error", message, nodes: [] }),
+  );
   const { disagreements, nodes } = machine;
   if (disagreements.length > 0) {
     drafts.push({

@@ -1,18 +1,8 @@
 import { check, initPolicy, parsePolicy } from "../../api/node.js";
-import { reaches } from "../../core/severity.js";
 import { plural } from "../../core/words.js";
-import { formatVerdicts } from "../../render/gate/index.js";
 import { checkText } from "../../render/text/check.js";
-import {
-  defineCommand,
-  EXIT_FAILED,
-  FAIL_ON_OPTION,
-  FILE_ARGUMENT,
-  GATE_FORMAT_OPTION,
-  OUTPUT_OPTION,
-  printReport,
-  toJson,
-} from "../command.js";
+import { defineCommand, FAIL_ON_OPTION, FILE_ARGUMENT, GATE_FORMAT_OPTION, OUTPUT_OPTION, toJson } from "../command.js";
+import { printGate } from "../gate.js";
 import { displayName, loadMachine, notify, readBytes, writeOutput } from "../io.js";
 
 export const checkCommand = defineCommand({
@@ -63,12 +53,6 @@ export const checkCommand = defineCommand({
           : [],
       );
     }
-    const { format, failOn } = args;
-    printReport(
-      report,
-      args,
-      format === "text" || format === "json" ? checkText : () => formatVerdicts([report], format, { failOn }),
-    );
-    if (reaches(report.findings, failOn)) process.exitCode = EXIT_FAILED;
+    printGate(report, args, { verdicts: [report], asText: checkText });
   },
 });

@@ -2,6 +2,9 @@ import { diff } from "../../api/node.js";
 import { reaches } from "../../core/severity.js";
 import { diffText } from "../../render/text/diff.js";
 import { defineCommand, EXIT_FAILED, FAIL_ON_OPTION, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
+import { diffFleetFiles } from "../fleet/index.js";
+import { isFleet } from "../fleet/inputs.js";
+import { printFleetDiff } from "../gate.js";
 import { loadMachine } from "../io.js";
 
 export const diffCommand = defineCommand({
@@ -10,6 +13,7 @@ export const diffCommand = defineCommand({
   examples: [
     ["diff before.json after.json", "Two boots of one machine"],
     ["diff before.json", "A snapshot against this machine"],
+    ["diff before/ after/", "Two collections of a fleet, host by host"],
     ["diff node01.json node02.json --peers", "Two machines of one model"],
   ],
   options: (yargs) =>
@@ -23,6 +27,8 @@ export const diffCommand = defineCommand({
         output: OUTPUT_OPTION,
       }),
   async run(args) {
+    if (isFleet(args.old) && isFleet(args.new))
+      return printFleetDiff(await diffFleetFiles([args.old], [args.new]), args);
     const report = diff(await loadMachine(args.old), await loadMachine(args.new), { peers: args.peers });
     printReport(report, args, diffText);
     if (reaches(report.changes, args.failOn)) process.exitCode = EXIT_FAILED;

@@ -3,6 +3,7 @@ import { checkCommand } from "./check.js";
 import { collectCommand } from "./collect.js";
 import { diffCommand } from "./diff.js";
 import { exportCommand } from "./export.js";
+import { fleetCommand } from "./fleet.js";
 import { importCommand } from "./import.js";
 import { matrixCommand } from "./matrix.js";
 import { pathCommand } from "./path.js";
@@ -21,6 +22,7 @@ export const COMMANDS: CommandModule[] = [
   pathCommand,
   diffCommand,
   checkCommand,
+  fleetCommand,
   placeCommand,
   importCommand,
   exportCommand,

@@ -1,27 +1,66 @@
-import { path } from "../../api/node.js";
+import { newestOfEach, shortName } from "../../api/fleet/hosts.js";
+import { InputError, type Machine, path, pathAcross } from "../../api/index.js";
+import { fabricPathText } from "../../render/text/fleet.js";
 import { pathText } from "../../render/text/path.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
+import { readFleet } from "../fleet/index.js";
+import { isFleet } from "../fleet/inputs.js";
 import { loadMachine } from "../io.js";
 
 const DEVICE = {
   type: "string",
   demandOption: true,
   requiresArg: true,
-  describe: "A label, address, slot, interface, UUID or index such as cuda:0",
+  describe: "A label, address, slot, interface, UUID or index such as cuda:0; in a fleet, after HOST:",
 } as const;
 
+type End = [machine: Machine, device: string];
+
+async function findInFleet(folder: string, names: string[]): Promise<End[]> {
+  const nodes = newestOfEach((await readFleet([folder])).nodes, []);
+  const machines = new Map<unknown, Machine>();
+  return names.map((name) => {
+    const [, host = "", device] = /^([^:/]+)[:/](.+)$/.exec(name) ?? [];
+    const node =
+      nodes.find((other) => other.host === host) ?? nodes.find((other) => shortName(other.host) === shortName(host));
+    if (!node)
+      throw new InputError(
+        `"${name}" does not start with a host in ${folder}; give HOST:DEVICE, such as ${nodes[0]?.host}:GPU0`,
+      );
+    if (!machines.has(node)) machines.set(node, node.load());
+    return [machines.get(node) as Machine, device];
+  });
+}
+
+async function findInFiles(files: [string | undefined, string | undefined], names: string[]): Promise<End[]> {
+  const first = await loadMachine(files[0]);
+  const machines = [first, files[1] === undefined || files[1] === files[0] ? first : await loadMachine(files[1])];
+  return machines.map((machine, at) => [
+    machine,
+    names[at].startsWith(`${machine.host}:`) ? names[at].slice(`${machine.host}:`.length) : names[at],
+  ]);
+}
+
 export const pathCommand = defineCommand({
-  usage: "path [file]",
-  summary: "Each hop between two devices, and the narrowest link",
+  usage: "path [file] [other]",
+  summary: "Each hop between two devices and the narrowest link; between nodes, the fabric",
   examples: [
     ["path --from GPU0 --to mlx5_3", "By label and interface"],
     ["path node01.json --from slot:3 --to 9a:00.0", "By slot and address"],
+    ["path snapshots/ --from node01:GPU0 --to node17:GPU3", "Between two nodes of a fleet"],
   ],
   options: (yargs) =>
     yargs
       .positional("file", FILE_ARGUMENT)
+      .positional("other", { type: "string", describe: "The snapshot of a second node, which --to is on" })
       .options({ from: DEVICE, to: DEVICE, format: TEXT_OR_JSON, output: OUTPUT_OPTION }),
   async run(args) {
-    printReport(path(await loadMachine(args.file), args.from, args.to), args, pathText);
+    const { file, other } = args;
+    const names = [args.from, args.to];
+    const [from, to] = await (isFleet(file) && other === undefined
+      ? findInFleet(file, names)
+      : findInFiles([file, other], names));
+    if (from[0] === to[0]) printReport(path(...from, to[1]), args, pathText);
+    else printReport(pathAcross(...from, ...to), args, fabricPathText);
   },
 });

@@ -1,22 +1,13 @@
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { isatty } from "node:tty";
 import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
 import { check, diff, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
-import { embeddedFile, isExecutable } from "../../collect/executable.js";
 import { Picture } from "../../render/picture/index.js";
 import { fillAnalyzer } from "../../render/report.js";
 import { beforeAndAfter } from "../../snapshot/sequence.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
-import { displayName, loadMachine, withFile, writeOutput } from "../io.js";
-
-const PAGE = "analyzer.html";
-
-function emptyAnalyzer(): string {
-  if (isExecutable()) return embeddedFile(PAGE).toString();
-  const path = join(import.meta.dirname, PAGE);
-  return withFile(path, "read", () => readFileSync(path, "utf8"));
-}
+import { displayName, loadMachine, writeOutput } from "../io.js";
+import { shippedFile } from "../shipped.js";
 
 /** The one that the page will open on. */
 function firstPicture(machines: Machine[]): string {
@@ -59,6 +50,6 @@ export const reportCommand = defineCommand({
           : files[at].split(/[\\/]/).slice(-2).join("/"),
       content: serializeSnapshot(snapshot, { compact: true }),
     }));
-    writeOutput(output, fillAnalyzer(emptyAnalyzer(), snapshots, firstPicture(machines)));
+    writeOutput(output, fillAnalyzer(shippedFile("analyzer.html").toString(), snapshots, firstPicture(machines)));
   },
 });

@@ -4,7 +4,7 @@ import { hex } from "../address.js";
 import { classNames, connectionBetween, readConnections } from "../connection.js";
 import { formatSpeed } from "../link-speed.js";
 import type { MachineNode } from "../node.js";
-import { LIBRARY_BITS } from "../pack-nodes.js";
+import { libraryNames } from "../pack-nodes.js";
 import { describeCliques, describeFabric } from "../vendor-fields.js";
 import {
   brief,
@@ -89,8 +89,7 @@ const WORDINGS: Record<Rule, Wording> = {
   [Rule.Iommu]: ({ node }, who) => `${who}: the IOMMU translates DMA (group type ${node.part.iommuType})`,
   [Rule.DeviceLost]: (_, who) => `${who}: still listed, but not answering, as if fallen off the bus`,
   [Rule.NoDriver]: (_, who) => `${who}: no driver is bound`,
-  [Rule.NotListed]: ({ have }, who) =>
-    `${who} is on the bus, but ${[...LIBRARY_BITS].flatMap(([kind, bit]) => (have & bit ? kind : [])).join(" or ")} does not list it`,
+  [Rule.NotListed]: ({ have }, who) => `${who} is on the bus, but ${libraryNames(have).join(" or ")} does not list it`,
   [Rule.Nvlink]: ({ have, want }, who, { variant }) =>
     `${who}: ${plural(have, "NVLink")} up, where siblings have ${want}${variant === Case.Doubtful ? "; it may have no bridge" : ""}`,
   [Rule.NpuHealth]: ({ node, have }, who) => `${who} reports its health as: ${attributeOf(node, "Health", have)}`,

@@ -5,7 +5,7 @@ import type { Change } from "../../snapshot/generated/diff.js";
 import { bestLink } from "../connection.js";
 import { formatSpeed } from "../link-speed.js";
 import type { MachineNode } from "../node.js";
-import { LIBRARY_BITS } from "../pack-nodes.js";
+import { libraryNames } from "../pack-nodes.js";
 import { describeCliques, describeFabric, describePodPosition } from "../vendor-fields.js";
 import {
   brief,
@@ -21,12 +21,19 @@ import {
 } from "../words.js";
 import type { Counterparts, RawChange } from "./compare.js";
 
-/** A change's members with the one that it is named after first. Each type reads only the sides that it has. */
-type Members = Required<Counterparts>[];
-type Wording = (members: Members, change: RawChange) => string;
+/** Whose names a message uses, and how it brings in the old value. */
+export interface Voice {
+  side: "old" | "now";
+  was(value: string, verb?: "are" | "have"): string;
+}
 
-const olds = (members: Members): MachineNode[] => members.map(({ old }) => old);
-const news = (members: Members): MachineNode[] => members.map(({ now }) => now);
+export const THEN_AND_NOW: Voice = { side: "old", was: (value) => `, was ${value}` };
+
+/** A change's members, the one that it is named after first. `own` is the side that speaks, or the only one there is. */
+type Members = (Required<Counterparts> & { own: MachineNode })[];
+type Wording = (members: Members, change: RawChange, was: Voice["was"]) => string;
+
+const owns = (members: Members): MachineNode[] => members.map(({ own }) => own);
 
 /** "GPU in slot 3 (…)", or "GPU0, GPU1" for several. */
 function subject(nodes: MachineNode[]): string {
@@ -50,14 +57,17 @@ function place(node: MachineNode): string {
   return node.parent?.address ? `the ${noun(node.parent)} ${node.parent.address}` : "an unknown place";
 }
 
-const moved: Wording = ([{ old, now }, ...rest]) => {
+const moved: Wording = ([{ old, now }, ...rest], _, was) => {
   const [from, to] = [old, now].map(({ link }) => formatLink(link?.speed ?? null, link?.width ?? null));
   const identified = rest.length > 0 || Object.keys(old.serials).length > 0;
   return [
     `${noun(old)}${old.name && ` (${old.name})`} moved from ${place(old)} to ${place(now)}: ${old.address} is now ${now.address}`,
-    rest.length > 0 && `with it ${listOf(olds(rest).map(located))}`,
-    old.numa !== null && now.numa !== null && old.numa !== now.numa && `NUMA node ${now.numa}, was ${old.numa}`,
-    from && to && from !== to && `link ${to}, was ${from}`,
+    rest.length > 0 && `with it ${listOf(owns(rest).map(located))}`,
+    old.numa !== null &&
+      now.numa !== null &&
+      old.numa !== now.numa &&
+      `NUMA node ${now.numa}${was(`${old.numa}`, "have")}`,
+    from && to && from !== to && `link ${to}${was(from)}`,
     !identified && "it has no serial, so this may be another card of the same model",
   ]
     .filter(Boolean)
@@ -66,111 +76,110 @@ const moved: Wording = ([{ old, now }, ...rest]) => {
 
 const SERIAL_TITLES = { uuid: "UUID", chip: "chip id", board: "serial", pcie: "PCIe serial", guid: "GUID", mac: "MAC" };
 
-const replaced: Wording = (members) => {
-  const [{ old, now }] = members;
+const replaced: Wording = (members, _, was) => {
+  const [{ old, now, own }] = members;
   if (!old.matters && members.length > 1)
-    return `${members.length} other functions have other ids: ${listOf(olds(members).map(located))}`;
-  const serials = (Object.keys(SERIAL_TITLES) as (keyof typeof SERIAL_TITLES)[])
-    .filter((kind) => old.serials[kind] && now.serials[kind] && old.serials[kind] !== now.serials[kind])
-    .map((kind) => `${SERIAL_TITLES[kind]} ${now.serials[kind]}, was ${old.serials[kind]}`);
-  const model = old.name === now.name && serials.length > 0 ? [] : [`now ${now.name || "of another model"}`];
-  return `${mention(old)} is another part: ${[...model, ...serials.slice(0, 1)].join("; ")}`;
+    return `${members.length} other functions have other ids: ${listOf(owns(members).map(located))}`;
+  const kinds = Object.keys(SERIAL_TITLES) as (keyof typeof SERIAL_TITLES)[];
+  const kind = kinds.find((kind) => old.serials[kind] && now.serials[kind] && old.serials[kind] !== now.serials[kind]);
+  const evidence =
+    old.name === now.name && kind
+      ? `${SERIAL_TITLES[kind]} ${now.serials[kind]}${was(`${old.serials[kind]}`, "have")}`
+      : `${now.name || "another model"}${was(old.name || "unnamed", "have")}`;
+  return `${mention(own)} is another part: ${evidence}`;
 };
 
-const width: Wording = ([{ old }], { before, after, severity }) => {
-  const advice =
-    after > before
-      ? ""
-      : severity === "warning"
-        ? "; it is at idle speed, so retest under load"
-        : "; reseat the card, riser or cable";
-  return `${linkSubject(old)} is x${after}, was x${before}${severity === "info" ? "" : advice}`;
+const width: Wording = ([{ own }], { before, after, severity }, was) => {
+  const advice = {
+    info: "",
+    warning: ". It is at idle speed, so retest under load",
+    error: ". Reseat the card, riser or cable",
+  };
+  return `${linkSubject(own)} is x${after}${was(`x${before}`)}${advice[severity]}`;
 };
 
 const idleNote = (node: MachineNode, { before, after }: RawChange): string =>
   node.has(Flag.MayIdle) && after < before ? "; an idle accelerator slows its link to save power" : "";
 
 /** "to GPU1, GPU2: SYS, was NV18", for each pair of words. */
-function towardPeers([first, ...peers]: Members): string {
+function towardPeers([first, ...peers]: Members, was: Voice["was"]): string {
   const byWords = new Map<string, string[]>();
-  for (const { old, now } of peers) {
-    const words = `${bestLink(first.now, now) ?? "no fabric link"}, was ${bestLink(first.old, old) ?? "no fabric link"}`;
-    byWords.set(words, [...(byWords.get(words) ?? []), brief(old)]);
+  for (const { old, now, own } of peers) {
+    const words = `${bestLink(first.now, now) ?? "no fabric link"}${was(bestLink(first.old, old) ?? "no fabric link", "have")}`;
+    byWords.set(words, [...(byWords.get(words) ?? []), brief(own)]);
   }
   return [...byWords].map(([words, names]) => `to ${listOf(names)}: ${words}`).join("; ");
 }
 
+const aboutPeers =
+  (what: string): Wording =>
+  (members, _, was) =>
+    `${mention(members[0].own)} has ${what} ${towardPeers(members, was)}`;
+
 const nowAndBefore =
   (describe: (node: MachineNode) => string | undefined): Wording =>
-  (members) =>
-    `${subject(olds(members))}: now ${describe(members[0].now) ?? "unknown"}; was ${describe(members[0].old) ?? "unknown"}`;
+  (members, _, was) =>
+    `${subject(owns(members))}: ${describe(members[0].now) ?? "unknown"}${was(`(${describe(members[0].old) ?? "unknown"})`)}`;
 
 const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
-  [ChangeType.Missing]: ["missing", (members) => presence(olds(members), "missing")],
-  [ChangeType.Lost]: ["missing", (members) => presence(olds(members), "not answering, as if fallen off the bus")],
+  [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing")],
+  [ChangeType.Lost]: ["missing", (members) => presence(owns(members), "not answering, as if fallen off the bus")],
   [ChangeType.Unlisted]: [
     "missing",
-    ([{ old }], { before }) => {
-      const libraries = [...LIBRARY_BITS].flatMap(([kind, bit]) => (before & bit ? kind : []));
-      return `${mention(old)} is still there, but is missing from the driver's list (${libraries.join(", ")})`;
-    },
+    ([{ own }], { before }) =>
+      `${mention(own)} is still there, but is missing from the driver's list (${libraryNames(before).join(", ")})`,
   ],
-  [ChangeType.Added]: ["added", (members) => presence(news(members), "new")],
+  [ChangeType.Added]: ["added", (members) => presence(owns(members), "new")],
   [ChangeType.Moved]: ["moved", moved],
   [ChangeType.Replaced]: ["replaced", replaced],
   [ChangeType.Width]: ["link-width", width],
   [ChangeType.Speed]: [
     "link-speed",
-    ([{ old }], change) =>
-      `${linkSubject(old)} runs at ${formatSpeed(change.after)}, was ${formatSpeed(change.before)}${idleNote(old, change)}`,
+    ([{ own }], change, was) =>
+      `${linkSubject(own)} is at ${formatSpeed(change.after)}${was(`at ${formatSpeed(change.before)}`)}${idleNote(own, change)}`,
   ],
   [ChangeType.CapableWidth]: [
     "link-width",
-    ([{ old }], { before, after }) => `${linkSubject(old)} can do at most x${after}, was x${before}`,
+    ([{ own }], { before, after }, was) => `${linkSubject(own)} is at most x${after}${was(`x${before}`)}`,
   ],
   [ChangeType.CapableSpeed]: [
     "link-speed",
-    ([{ old }], { before, after }) =>
-      `${linkSubject(old)} can do at most ${formatSpeed(after)}, was ${formatSpeed(before)}; check the firmware's settings`,
+    ([{ own }], { before, after }, was) =>
+      `${linkSubject(own)} is at most ${formatSpeed(after)}${was(formatSpeed(before))}. Check the firmware's settings`,
   ],
   [ChangeType.Bandwidth]: [
     "link-speed",
-    ([{ old }], change) =>
-      `${linkSubject(old)} carries ${formatBandwidth(change.after)}, was ${formatBandwidth(change.before)} (the file does not say whether speed or width changed)${idleNote(old, change)}`,
+    ([{ own }], change, was) =>
+      `${linkSubject(own)} is at ${formatBandwidth(change.after)}${was(`at ${formatBandwidth(change.before)}`)} (the file does not say whether speed or width differs)${idleNote(own, change)}`,
   ],
   [ChangeType.Acs]: [
     "acs",
     (members, { after }) => {
       const effect = after ? "on, so peer traffic goes through the root complex," : "off";
-      return `ACS redirect was turned ${effect} at ${plural(members.length, "function")}: ${listOf(olds(members).map(({ address }) => address ?? ""))}`;
+      return `ACS redirect was turned ${effect} at ${plural(members.length, "function")}: ${listOf(owns(members).map(({ address }) => address ?? ""))}`;
     },
   ],
   [ChangeType.Numa]: [
     "numa",
-    (members, { before, after }) => `${subject(olds(members))}: on NUMA node ${after}, was ${before}`,
+    (members, { before, after }, was) => `${subject(owns(members))}: on NUMA node ${after}${was(`on ${before}`)}`,
   ],
   [ChangeType.FabricLinks]: [
     "fabric",
-    (members, { before, after }) => `${subject(olds(members))}: ${plural(after, "fabric link")} up, was ${before}`,
+    (members, { before, after }, was) =>
+      `${subject(owns(members))}: ${plural(after, "fabric link")} up${was(`${before}`, "have")}`,
   ],
-  [ChangeType.FabricWorse]: [
-    "fabric",
-    (members) => `${mention(members[0].old)} has lost fabric links ${towardPeers(members)}`,
-  ],
-  [ChangeType.FabricBetter]: [
-    "fabric",
-    (members) => `${mention(members[0].old)} has gained fabric links ${towardPeers(members)}`,
-  ],
+  [ChangeType.FabricWorse]: ["fabric", aboutPeers("lost fabric links")],
+  [ChangeType.FabricBetter]: ["fabric", aboutPeers("gained fabric links")],
   [ChangeType.WholeFabricWorse]: [
     "fabric",
-    (members) =>
-      `every pair of ${subject(olds(members))} has lost fabric links, such as ${brief(members[0].old)} ${towardPeers(members.slice(0, 2))}`,
+    (members, _, was) =>
+      `every pair of ${subject(owns(members))} has lost fabric links, such as ${brief(members[0].own)} ${towardPeers(members.slice(0, 2), was)}`,
   ],
   [ChangeType.PeerAccess]: [
     "fabric",
-    ([first, ...peers]) => `${mention(first.old)} can no longer reach the memory of ${listOf(olds(peers).map(brief))}`,
+    ([first, ...peers]) => `${mention(first.own)} can no longer reach the memory of ${listOf(owns(peers).map(brief))}`,
   ],
-  [ChangeType.Class]: ["moved", (members) => `${mention(members[0].old)} has other paths ${towardPeers(members)}`],
+  [ChangeType.Class]: ["moved", aboutPeers("other paths")],
   [ChangeType.Clique]: ["fabric", nowAndBefore(({ part }) => describeCliques(part.fabric))],
   [ChangeType.FabricHealth]: ["fabric", nowAndBefore(({ part }) => describeFabric(part.fabric))],
   [ChangeType.Pod]: ["fabric", nowAndBefore(({ part }) => describePodPosition(part.npu ?? {}))],
@@ -181,9 +190,9 @@ export function createChange(
   severity: Change["severity"],
   message: string,
   members: Counterparts[],
-  named?: Counterparts,
+  named?: Counterparts & { own?: MachineNode },
 ): Change {
-  const node = named?.old ?? named?.now;
+  const node = named?.own ?? named?.old ?? named?.now;
   return {
     kind,
     severity,
@@ -201,20 +210,16 @@ export function createChange(
 }
 
 /** Undefined for what is only a matter of coverage. */
-export function wordChange(change: RawChange): Change | undefined {
+export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NOW): Change | undefined {
   const [kind, wording] = WORDINGS[change.type] ?? [];
   if (!kind || !wording) return undefined;
+  const all = change.members.map((member) => ({ ...member, own: member[side] ?? member.old ?? member.now })) as Members;
   // A card is named after the function that matters, not after its audio or its bridge.
-  const matters = ({ old, now }: Counterparts): boolean => Boolean((old ?? now)?.matters);
-  const named = change.members.find(matters) ?? change.members[0];
-  const members = [named, ...change.members.filter((member) => member !== named)] as Members;
-  const isLink = kind === "link-width" || kind === "link-speed";
-  const device = isLink ? { old: named.old?.cardDevice, now: named.now?.cardDevice } : named;
-  return createChange(
-    kind,
-    change.severity,
-    capitalized(wording(members, change)),
-    isLink ? [device] : members,
-    device,
-  );
+  const named = all.find(({ own }) => own.matters) ?? all[0];
+  const members = [named, ...all.filter((member) => member !== named)];
+  const message = capitalized(wording(members, change, was));
+  if (kind !== "link-width" && kind !== "link-speed")
+    return createChange(kind, change.severity, message, members, named);
+  const device = { old: named.old.cardDevice, now: named.now.cardDevice, own: named.own.cardDevice };
+  return createChange(kind, change.severity, message, [device], device);
 }

@@ -1,0 +1,192 @@
+// Sorts nodes into shapes and shapes into models, and tells how each odd node differs from its model's majority.
+import { Flag, Node } from "../../../assembly/layout.js";
+import { ChangeType } from "../../../assembly/layout-details.js";
+import { type Comparison, compare, type RawChange } from "../../core/diff/compare.js";
+import { createChange, type Voice, wordChange } from "../../core/diff/wording.js";
+import type { Machine } from "../../core/machine.js";
+import type { MachineNode } from "../../core/node.js";
+import { worstFirst } from "../../core/severity.js";
+import { brief, listOf, noun, plural } from "../../core/words.js";
+import type { Change } from "../../snapshot/generated/diff.js";
+import type { FleetGroup, FleetReport, Outlier } from "../../snapshot/generated/fleet.js";
+import type { NodeDigest } from "./digest.js";
+import { groupBy } from "./fabric.js";
+import { compareHosts } from "./hosts.js";
+
+/** A node that can be read again, which only a few ever are. */
+export interface FleetNode extends NodeDigest {
+  load(): Machine;
+}
+
+/** Past this many odd nodes of one shape, the rest share the first one's changes, less its addresses. */
+const MOST_DIFFED = 100;
+/** How many of a model's largest groups a shape may turn out to equal. */
+const MOST_MERGED = 3;
+
+class Shape {
+  /** How many of each part that matters it has. */
+  readonly parts = new Map<string, number>();
+  readonly summary: string;
+  standing: FleetGroup["standing"] = "majority";
+
+  constructor(public nodes: FleetNode[]) {
+    const devices = nodes[0].load().treeOrder.filter((node) => node.has(Flag.Important));
+    const idOf = (node: MachineNode): string => `${node.kind} ${node.value(Node.Vendor)} ${node.value(Node.Device)}`;
+    const models = groupBy(devices, idOf).sort(
+      ([a], [b]) => (a.value(Node.Kind) as number) - (b.value(Node.Kind) as number),
+    );
+    for (const group of models) this.parts.set(idOf(group[0]), group.length);
+    this.summary =
+      models.map((group) => `${group.length} x ${group[0].name || noun(group[0])}`).join(", ") || "no devices";
+  }
+
+  get size(): number {
+    return this.nodes.length;
+  }
+
+  /** The share of parts that the two have in common; 0 if they have accelerators of no common model. */
+  likeness(other: Shape): number {
+    const total = ({ parts }: Shape): number => [...parts.values()].reduce((sum, count) => sum + count, 0);
+    const accelerators = ({ parts }: Shape): string[] => [...parts.keys()].filter((id) => /^(gpu|npu|acc)/.test(id));
+    const [own, theirs] = [accelerators(this), accelerators(other)];
+    if (own.length > 0 && theirs.length > 0 && !own.some((id) => theirs.includes(id))) return 0;
+    const shared = [...this.parts].reduce((sum, [id, count]) => sum + Math.min(count, other.parts.get(id) ?? 0), 0);
+    return shared === 0 ? Number(total(this) + total(other) === 0) : shared / Math.max(total(this), total(other));
+  }
+}
+
+/** With no DMI name, a shape belongs with the nearest larger one, unless it is large enough to be a model itself. */
+function nearestModel(shape: Shape, models: Shape[][]): Shape[] | undefined {
+  let best: { model?: Shape[]; likeness: number } = { likeness: 0 };
+  for (const model of models) {
+    const [head] = model;
+    const likeness = shape.likeness(head);
+    const isRare = shape.size * 20 <= head.size;
+    const isLarge = shape.size > 2 && shape.size * 5 > head.size;
+    const belongs = likeness === 1 || (isRare && likeness > 0) || (likeness >= 0.5 && !isLarge);
+    if (belongs && likeness > best.likeness) best = { model, likeness };
+  }
+  return best.model;
+}
+
+function sortIntoModels(shapes: Shape[]): Shape[][] {
+  const models = groupBy(
+    shapes.filter(({ nodes }) => nodes[0].model !== null),
+    ({ nodes }) => nodes[0].model,
+  );
+  for (const shape of shapes.filter(({ nodes }) => nodes[0].model === null)) {
+    const model = nearestModel(shape, models);
+    if (model) model.push(shape);
+    else models.push([shape]);
+  }
+  return models;
+}
+
+/** What the fingerprint leaves out is not known of the peers, only of the one compared with. */
+function isOfShape({ type, severity, members }: RawChange): boolean {
+  if (type === ChangeType.Acs || type === ChangeType.PeerAccess || type === ChangeType.OnlyNew) return false;
+  if (type === ChangeType.OnlyOld) return members.some(({ old }) => old?.has(Flag.Important));
+  const isIdling = (type === ChangeType.Speed || type === ChangeType.Bandwidth) && members[0].now?.has(Flag.MayIdle);
+  return severity !== "info" || (!isIdling && members.some(({ old, now }) => (old ?? now)?.matters));
+}
+
+function differences({ changes }: Comparison, peers: number): Change[] {
+  const verbs = peers === 1 ? { are: "is", have: "has" } : { are: "are", have: "have" };
+  const voice: Voice = {
+    side: "now",
+    was: (value, verb = "are") => `; ${plural(peers, "peer")} ${verbs[verb]} ${value}`,
+  };
+  return changes.filter(isOfShape).map((change) => {
+    const worded = wordChange(change, voice);
+    if (worded?.kind === "missing") worded.message += voice.was("it", "have");
+    if (worded?.kind === "added") worded.message += voice.was("none", "have");
+    if (worded) return worded;
+    const unseen = change.members.flatMap(({ old }) => (old?.has(Flag.Important) ? brief(old) : []));
+    return createChange(
+      "coverage",
+      "warning",
+      `Its snapshot does not cover ${listOf(unseen)}${voice.was("them", "have")}`,
+      [],
+    );
+  });
+}
+
+const against = (peer: Machine, node: FleetNode, peers: number): Change[] =>
+  differences(compare(peer, node.load(), { peers: true }), peers).sort(worstFirst);
+
+/** Shapes that differ only in what is unknown, such as a sleeping device's link, are one group. Largest first. */
+function mergeEquals(shapes: Shape[]): Shape[] {
+  const groups: Shape[] = [];
+  const heads: Machine[] = [];
+  for (const shape of shapes.sort((a, b) => b.size - a.size)) {
+    const equal = heads.findIndex((head) => against(head, shape.nodes[0], 1).length === 0);
+    if (equal >= 0) groups[equal].nodes = groups[equal].nodes.concat(shape.nodes);
+    else if (groups.push(shape) <= MOST_MERGED) heads.push(shape.nodes[0].load());
+  }
+  return groups.sort((a, b) => b.size - a.size);
+}
+
+function toOutlier({ host, file, faults }: FleetNode, majority: Shape, found: Change[]): Outlier {
+  const changes = [...faults.map((fault) => createChange("coverage", "error", fault, [])), ...found];
+  const [peer] = majority.nodes;
+  return {
+    host,
+    file,
+    peer: peer.host,
+    peerFile: peer.file,
+    peers: majority.size,
+    severity: changes[0]?.severity ?? "info",
+    changes,
+  };
+}
+
+function outliersOf(shape: Shape, majority: Shape): Outlier[] {
+  const peer = majority.nodes[0].load();
+  const [first] = shape.nodes;
+  const shared =
+    shape.size <= MOST_DIFFED
+      ? []
+      : against(peer, first, majority.size).map((change) => ({
+          ...change,
+          address: null,
+          newAddress: null,
+          affected: [],
+          message: `As on ${first.host}: ${change.message}`,
+        }));
+  return shape.nodes.map((node, at) =>
+    toOutlier(node, majority, at < MOST_DIFFED ? against(peer, node, majority.size) : shared),
+  );
+}
+
+export function findOutliers(nodes: FleetNode[]): Pick<FleetReport, "groups" | "outliers" | "ties"> {
+  const shapes = groupBy(nodes, ({ model, fingerprint }) => `${fingerprint} ${model}`).map((group) => new Shape(group));
+  const models = sortIntoModels(shapes).map(mergeEquals);
+  const ties: FleetReport["ties"] = [];
+  const outliers = models.flatMap((groups) => {
+    const leaders = groups.filter(({ size }) => size === groups[0].size);
+    if (leaders.length > 1) {
+      const changes = against(leaders[0].nodes[0].load(), leaders[1].nodes[0], leaders[0].size);
+      ties.push({ fingerprints: leaders.map(({ nodes }) => nodes[0].fingerprint), changes });
+    }
+    return groups.flatMap((shape, at) => {
+      shape.standing = at >= leaders.length ? "outlier" : leaders.length > 1 ? "tie" : "majority";
+      if (shape.standing !== "outlier")
+        return shape.nodes.flatMap((node) => (node.faults.length > 0 ? toOutlier(node, shape, []) : []));
+      return outliersOf(
+        shape,
+        leaders.reduce((best, leader) => (shape.likeness(leader) > shape.likeness(best) ? leader : best)),
+      );
+    });
+  });
+  const groups = models.flat().map(({ nodes, standing, summary }): FleetGroup => {
+    const [{ fingerprint, model }] = nodes;
+    return { fingerprint, model, standing, summary, hosts: nodes.map(({ host }) => host).sort(compareHosts) };
+  });
+  return {
+    groups: groups.sort((a, b) => b.hosts.length - a.hosts.length || compareHosts(a.hosts[0], b.hosts[0])),
+    outliers: outliers
+      .filter(({ changes }) => changes.length > 0)
+      .sort((a, b) => worstFirst(a, b) || compareHosts(a.host, b.host)),
+    ties,
+  };
+}

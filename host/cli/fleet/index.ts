@@ -1,0 +1,43 @@
+// The fleet functions of the library, over files and on every core.
+import { pairHosts, reportFleetDiff } from "../../api/fleet/diff.js";
+import type { NodeDigest } from "../../api/fleet/digest.js";
+import { compareHosts } from "../../api/fleet/hosts.js";
+import type { Unreadable } from "../../api/fleet/index.js";
+import type { FleetNode } from "../../api/fleet/outliers.js";
+import { type FleetDiffReport, InputError } from "../../api/index.js";
+import { displayName } from "../io.js";
+import { type Location, load, locate } from "./inputs.js";
+import { runTasks } from "./pool.js";
+
+type LocatedNode = FleetNode & { location: Location };
+
+export async function readFleet(
+  paths: string[],
+  mayBeEmpty = false,
+): Promise<{ nodes: LocatedNode[]; unreadable: Unreadable[] }> {
+  const locations = locate(paths);
+  if (locations.length === 0 && !mayBeEmpty)
+    throw new InputError(`${paths.map(displayName).join(", ")}: there are no snapshots here`);
+  const nodes: LocatedNode[] = [];
+  const unreadable: Unreadable[] = [];
+  for (const [at, result] of (await runTasks(locations.map((location) => [location]))).entries()) {
+    const location = locations[at];
+    if ("reason" in result) unreadable.push(result);
+    else nodes.push(Object.assign(result as NodeDigest, { location, load: () => load(location) }));
+  }
+  return { nodes, unreadable };
+}
+
+export async function diffFleetFiles(before: string[], after: string[]): Promise<FleetDiffReport> {
+  const [olds, news] = [await readFleet(before), await readFleet(after)];
+  const pairing = pairHosts(olds.nodes, news.nodes);
+  const results = await runTasks(pairing.pairs.map(([old, now]) => [old.location, now.location]));
+  // A file may have been damaged since it was first read.
+  const failed = results.filter((result) => "reason" in result);
+  const unreadable = [...olds.unreadable, ...news.unreadable, ...failed].sort((a, b) => compareHosts(a.file, b.file));
+  return reportFleetDiff(
+    pairing,
+    results.map((result) => (Array.isArray(result) ? result : [])),
+    unreadable,
+  );
+}

@@ -1,0 +1,50 @@
+import { availableParallelism } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { isatty } from "node:tty";
+import { shippedFile } from "../shipped.js";
+import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
+
+/** A thread takes about as long to start and warm up as this many tasks do. */
+const TASKS_PER_THREAD = 200;
+/** Each thread has a heap of its own; more of them would outrun the file system. */
+const MOST_THREADS = 16;
+const PROGRESS_MILLISECONDS = 100;
+
+function progressLine(total: number): (done: number) => void {
+  let shown = performance.now();
+  return (done) => {
+    if (done < total && performance.now() - shown < PROGRESS_MILLISECONDS) return;
+    shown = performance.now();
+    process.stderr.write(`\r\x1b[K${done < total ? `Reading ${done} of ${total}` : ""}`);
+  };
+}
+
+/** Runs the tasks on this thread and on one more for each other core. The results are in order. */
+export async function runTasks(tasks: Task[]): Promise<Result[]> {
+  const work: Work = { tasks, next: new Int32Array(new SharedArrayBuffer(4)) };
+  const results = new Array<Result>(tasks.length);
+  const showProgress = isatty(2) ? progressLine(tasks.length) : undefined;
+  let done = 0;
+  const keep = ([first, batch]: [number, Result[]]): void => {
+    for (const [at, result] of batch.entries()) results[first + at] = result;
+    done += batch.length;
+    showProgress?.(done);
+  };
+
+  const helpers = Math.min(availableParallelism(), MOST_THREADS, Math.ceil(tasks.length / TASKS_PER_THREAD)) - 1;
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
+  const finished = Promise.all(
+    Array.from({ length: helpers }, () => {
+      const worker = new Worker(shippedFile("fleet-worker.cjs").toString(), { eval: true, workerData: work });
+      return new Promise((resolve, reject) => worker.on("message", keep).on("error", reject).on("exit", resolve));
+    }),
+  );
+  const own = async (): Promise<void> => {
+    for (const batch of takeBatches(work)) {
+      keep(batch);
+      await setImmediate();
+    }
+  };
+  await Promise.all([own(), finished]);
+  return results;
+}

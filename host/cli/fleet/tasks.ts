@@ -1,0 +1,33 @@
+// The work that every thread does: each takes the next task that none has taken.
+import { diffHost } from "../../api/fleet/diff.js";
+import { digest, type NodeDigest } from "../../api/fleet/digest.js";
+import { toUnreadable, type Unreadable } from "../../api/fleet/index.js";
+import type { Change } from "../../api/index.js";
+import { type Location, load } from "./inputs.js";
+
+/** One snapshot to digest, or two to diff. */
+export type Task = [Location] | [Location, Location];
+export type Result = NodeDigest | Change[] | Unreadable;
+
+export interface Work {
+  tasks: Task[];
+  /** Shared between the threads: the number of the next task. */
+  next: Int32Array;
+}
+
+const BATCH = 32;
+
+function perform([first, second]: Task): Result {
+  try {
+    return second ? diffHost(load(first), load(second)) : digest(load(first), first.name);
+  } catch (error) {
+    return toUnreadable((second ?? first).name, error);
+  }
+}
+
+/** Batches of results, each with the number of its first task. */
+export function* takeBatches({ tasks, next }: Work): Generator<[first: number, results: Result[]]> {
+  for (let first = Atomics.add(next, 0, BATCH); first < tasks.length; first = Atomics.add(next, 0, BATCH)) {
+    yield [first, tasks.slice(first, first + BATCH).map(perform)];
+  }
+}

@@ -1,0 +1,41 @@
+import type { FleetDiffReport, Severity } from "../api/index.js";
+import { reaches } from "../core/severity.js";
+import { fleetDiffVerdicts } from "../render/gate/fleet.js";
+import { formatVerdicts, type GateFormat } from "../render/gate/index.js";
+import type { Verdict } from "../render/gate/verdict.js";
+import { fleetDiffSummary, fleetDiffText } from "../render/text/fleet.js";
+import type { Terminal } from "../render/text/terminal.js";
+import { EXIT_FAILED, printReport } from "./command.js";
+
+export interface GateArguments {
+  format: "text" | "json" | GateFormat;
+  failOn: Severity | "never";
+  output?: string;
+}
+
+/** Prints a gate's report in the format asked for, and sets the exit code by its verdicts. */
+export function printGate<Report extends { notices: string[] }>(
+  report: Report,
+  args: GateArguments,
+  {
+    verdicts,
+    asText,
+    summary,
+  }: { verdicts: Verdict[]; asText(report: Report, terminal: Terminal): string; summary?: string },
+): void {
+  const { format, failOn } = args;
+  printReport(
+    report,
+    args,
+    format === "text" || format === "json" ? asText : () => formatVerdicts(verdicts, format, { failOn, summary }),
+  );
+  if (verdicts.some(({ findings }) => reaches(findings, failOn))) process.exitCode = EXIT_FAILED;
+}
+
+export function printFleetDiff(report: FleetDiffReport, args: GateArguments): void {
+  printGate(report, args, {
+    verdicts: fleetDiffVerdicts(report),
+    asText: fleetDiffText,
+    summary: fleetDiffSummary(report),
+  });
+}
