@@ -1,4 +1,4 @@
-import { WASM_BASE64 } from "./generated/wasm.js";
+import bytes from "./generated/wasm.js";
 import { Table } from "./table.js";
 
 /** The exports of assembly/index.ts. Each takes and returns integers; tables and machines are pointers. */
@@ -7,12 +7,7 @@ export type Core = { memory: WebAssembly.Memory } & Record<string, (...values: n
 let instance: Core | undefined;
 
 export function core(): Core {
-  if (!instance) {
-    const text = atob(WASM_BASE64);
-    const bytes = new Uint8Array(text.length);
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    instance = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Core;
-  }
+  instance ??= new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Core;
   return instance;
 }
 

@@ -1,5 +1,10 @@
 import { write } from "./write.js";
 
+const DECODE = `const bytes: Uint8Array<ArrayBuffer> = new Uint8Array(text.length);
+for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+export default bytes;
+`;
+
 export async function buildCore() {
   const asc = await import("assemblyscript/asc");
   let wasm;
@@ -9,5 +14,5 @@ export async function buildCore() {
   const { error } = await asc.main(["--config", "asconfig.json"], { stderr: process.stderr, writeFile });
   if (error) throw error;
   write("dist/core.wasm", wasm);
-  write("host/core/generated/wasm.ts", `export const WASM_BASE64: string = "${wasm.toString("base64")}";\n`);
+  write("host/core/generated/wasm.ts", `const text = atob("${wasm.toString("base64")}");\n${DECODE}`);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { serializeSnapshot } from "../../host/api/index.js";
-import { ANALYZER, chromium, download, launch, openWindow, reportOf, settled } from "../support/browser.js";
+import { ANALYZER, chromium, download, openWindow, reportOf, settled } from "../support/browser.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { BASE, FIXTURES } from "../support/formats.js";
 import { devicesOf } from "../support/machines/parts.js";
@@ -11,25 +11,10 @@ import { referencePair } from "../support/machines/reference.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { ROOT, SHARED, shared, testNeeding } from "../support/needs.js";
+import { pageTest, sharedBrowser } from "../support/page-test.js";
 import { wideMachine } from "../support/wide-machine.js";
 
 const [HEALTHY, FAULTY] = ["gpu-server.json", "gpu-server-faulty.json"].map((name) => join(ROOT, "examples", name));
-let browser;
-test.after(() => browser?.close());
-
-/** Every test also holds the page to making no request and logging no error. */
-function pageTest(name, body, { needs = [], ...options } = {}) {
-  testNeeding([chromium, ...needs], name, async () => {
-    browser ??= await launch();
-    const window = await openWindow(browser, options);
-    await body(window.page, async (file) => {
-      await window.visit(file);
-      if (options.javaScriptEnabled !== false) await settled(window.page);
-    });
-    assert.equal([window.requests, window.errors], [[], []]);
-    await window.close();
-  });
-}
 
 function saved(snapshot, name = "node.json") {
   const path = join(scratch(), name);
@@ -61,7 +46,7 @@ async function shownCells(page) {
 test("the file is under 1.5 MB, and holds the command line's own core", () => {
   assert.ok(statSync(ANALYZER).size < 1_500_000);
   const core = readFileSync(join(ROOT, "dist/core.wasm")).toString("base64");
-  for (const file of [ANALYZER, join(ROOT, "dist/hopscope.cjs")])
+  for (const file of [ANALYZER, join(ROOT, "dist/program.js")])
     assert.ok(readFileSync(file, "utf8").includes(core), file);
 });
 
@@ -141,8 +126,7 @@ pageTest("names that hold markup stay text, in every view", async (page, visit) 
 });
 
 testNeeding([chromium], "the policy refuses a request, and a script that is not the page's own", async () => {
-  browser ??= await launch();
-  const { page, visit, requests, close } = await openWindow(browser);
+  const { page, visit, requests, close } = await openWindow(await sharedBrowser());
   await visit(ANALYZER);
   const refused = await page.evaluate(async () => {
     const directives = [];

@@ -4,8 +4,12 @@ import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { NodeDigest } from "./digest.js";
 
-const collator = new Intl.Collator("en", { numeric: true });
-export const compareHosts = (a: string, b: string): number => collator.compare(a, b);
+let collator: Intl.Collator | undefined;
+
+export function compareHosts(a: string, b: string): number {
+  collator ??= new Intl.Collator("en", { numeric: true });
+  return collator.compare(a, b);
+}
 
 /** An address keeps its dots; a name loses its domain. */
 export function shortName(host: string): string {

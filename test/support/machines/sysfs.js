@@ -1,6 +1,6 @@
 // Writes a described machine as the kernel would show it, in memory or on disk.
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { readSavedTree } from "../../../host/sources/sysfs/walk.js";
 import { configSpace, trainedLink } from "./config-space.js";
 import { nodesOf } from "./parts.js";
@@ -18,6 +18,13 @@ export const hostBridgeOf = (node) => (node.parent ? hostBridgeOf(node.parent) :
 
 function cpusOf({ numaNodes, coresPerNode = 4 }, numa) {
   return numa < 0 ? `0-${numaNodes * coresPerNode - 1}` : `${numa * coresPerNode}-${(numa + 1) * coresPerNode - 1}`;
+}
+
+/** A range of CPUs as the kernel's words of 32 bits. */
+function maskOf(range) {
+  const [first, last = first] = `${range}`.split("-").map(BigInt);
+  const digits = (((1n << (last - first + 1n)) - 1n) << first).toString(16);
+  return digits.padStart(Math.ceil(digits.length / 8) * 8, "0").match(/.{8}/g).join(",");
 }
 
 function interfaceFolders({ net, rdma, serial, fn = 0 }) {
@@ -55,6 +62,9 @@ function functionFolder(node, machine, { root }) {
       subsystem_device: hex(node.subsystem ?? 0, 4),
       numa_node: node.numa ?? numa,
       local_cpulist: cpusOf(machine, node.numa ?? numa),
+      local_cpus: maskOf(cpusOf(machine, node.numa ?? numa)),
+      irq: 0,
+      resource: "0x0000000000000000 0x0000000000000000 0x0000000000000000",
       current_link_speed: link && SPEEDS[node.dead ? 0 : link.speed],
       current_link_width: link && (node.dead ? 63 : link.width),
       max_link_speed: link && SPEEDS[most.speed],
@@ -84,11 +94,12 @@ function systemFolder(machine) {
   const node = (id) =>
     lines({
       cpulist: cpusOf(machine, id),
+      cpumap: maskOf(cpusOf(machine, id)),
       meminfo: `Node ${id} MemTotal:       1056763904 kB`,
       distance: Array.from({ length: numaNodes }, (_, other) => (other === id ? 10 : 21)).join(" "),
     });
   const topology = (id) =>
-    lines({ physical_package_id: Math.floor(id / coresPerNode), core_id: id % coresPerNode, thread_siblings_list: id });
+    lines({ physical_package_id: Math.floor(id / coresPerNode), core_id: id % coresPerNode, thread_siblings_list: id, core_cpus: maskOf(id), package_cpus: maskOf(cpusOf(machine, Math.floor(id / coresPerNode))), });
   return {
     node: times(numaNodes, (id) => [`node${id}`, node(id)]),
     cpu: times(numaNodes * coresPerNode, (id) => [`cpu${id}`, { topology: topology(id) }]),
@@ -164,18 +175,6 @@ export function writeSysfs(machine, root, options) {
     else {
       mkdirSync(path, { recursive: true });
       for (const [name, child] of Object.entries(entry)) write(join(path, name), child);
-    }
-    // hwloc reads masks, and pciutils wants these two.
-    if (basename(path) === "local_cpulist" || basename(path) === "cpulist") {
-      const [first, last] = entry.split("-").map(Number);
-      const mask = (((1n << BigInt(last - first + 1)) - 1n) << BigInt(first)).toString(16);
-      const words = mask
-        .padStart(Math.ceil(mask.length / 8) * 8, "0")
-        .match(/.{8}/g)
-        .join(",");
-      const others =
-        basename(path) === "cpulist" ? { cpumap: words } : { local_cpus: words, irq: 0, resource: "0x0 0x0 0x0" };
-      for (const [name, text] of Object.entries(lines(others))) writeFileSync(join(dirname(path), name), text);
     }
   };
   write(root, filesOf(machine, options));
