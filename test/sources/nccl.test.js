@@ -61,6 +61,7 @@ test("of a dump that covers several hosts, only the first is read, with a notice
 test("a damaged file is refused with its line", () => {
   assertRefused(DUMP.replace("</system>", ""), /line 25: the XML is cut off inside the <system> of line 1/);
   assertRefused(DUMP.replace('count="12"', 'count="many"'), /line 6: count is "many"/);
+  assertRefused(DUMP.replace('count="12"', 'count="0.5"'), /line 6: count is 0.5, not a whole number/);
   assertRefused(DUMP.replace('busid="0000:14', 'busid="0000:13'), /line 9: 0000:13:00.0 is listed twice/);
   assertRefused("<system><disk/></system>", /not an NCCL topology/);
 });

@@ -58,7 +58,7 @@ export function callRecords(kind: string, { calls }: LibraryData, part: Part): T
     return {
       tag: `${name} ${attribute}`.trim(),
       location: `${name}(${args.join(", ")})`,
-      raw: code === 0 ? outputs.join(", ") || "returned 0" : (error ?? `returned ${code}`),
+      raw: code === 0 ? outputs.join(", ") || "returned 0" : (error ?? `returned ${code ?? "no code"}`),
       ...(bits && { bits }),
     };
   });

@@ -2,7 +2,7 @@
 import { formatBus, normalizeAddress } from "../../core/address.js";
 import type { Part, SlotFact } from "../../core/facts.js";
 import { excerpt, lineError } from "../text/paste.js";
-import { numberAttribute } from "../text/xml.js";
+import { realAttribute } from "../text/xml.js";
 import { ancestor, type HwlocObject, members, rangeList } from "./objects.js";
 import { addOsDevice } from "./os-devices.js";
 import { localNode, numaObjects } from "./system.js";
@@ -35,7 +35,7 @@ function pciFunction({ element, info, type }: HwlocObject): Part {
   if (subsystemVendor !== 0) Object.assign(part, { subsystemVendor, subsystemDevice });
   if (type === "Bridge") part.bridge = true;
   if (subtype === "NVSwitch") part.kind = "other";
-  const gigabytes = numberAttribute(element, "pci_link_speed");
+  const gigabytes = realAttribute(element, "pci_link_speed");
   if (gigabytes) part.link = { megabytes: Math.round(gigabytes * 1000) };
   return part;
 }

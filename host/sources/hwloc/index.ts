@@ -2,7 +2,7 @@ import type { Facts } from "../../core/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { lineError } from "../text/paste.js";
-import { hasElement, numberAttribute, parseXml } from "../text/xml.js";
+import { hasElement, parseXml, realAttribute } from "../text/xml.js";
 import { readDevices } from "./devices.js";
 import { readFabric } from "./fabric.js";
 import { listObjects } from "./objects.js";
@@ -14,7 +14,7 @@ const NEWEST_VERSION = 3;
 /** Reads what `lstopo --of xml` or libhwloc exports. */
 export function readHwlocXml(text: string): Facts {
   const topology = parseXml(text, "topology");
-  const version = Math.floor(numberAttribute(topology, "version") ?? 1);
+  const version = Math.floor(realAttribute(topology, "version") ?? 1);
   if (version > NEWEST_VERSION) {
     throw lineError(topology.line, `hwloc XML version ${version} is newer than this release reads (${NEWEST_VERSION})`);
   }

@@ -1,7 +1,7 @@
 // Processors, caches and memory.
 import type { Attribute, Cpu, NumaNode, SystemFacts } from "../../core/facts.js";
 import { isVirtualModel } from "../text/names.js";
-import { childrenNamed, numberAttribute, type XmlElement } from "../text/xml.js";
+import { childrenNamed, numberAttribute, realAttribute, type XmlElement } from "../text/xml.js";
 import { ancestor, type HwlocObject, infoOf, members, rangeList, readDistances } from "./objects.js";
 
 const osIndex = (object: HwlocObject | undefined): number | undefined =>
@@ -28,8 +28,8 @@ function nodeDistances(topology: XmlElement, objects: HwlocObject[], ids: number
   const old = childrenNamed(objects[0].element, "distances")[0];
   let matrix = readDistances(topology, "NUMALatency");
   if (!matrix && old) {
-    const base = numberAttribute(old, "latency_base") ?? 1;
-    const values = old.children.map((latency) => Math.round((numberAttribute(latency, "value") ?? 0) * base));
+    const base = realAttribute(old, "latency_base") ?? 1;
+    const values = old.children.map((latency) => Math.round((realAttribute(latency, "value") ?? 0) * base));
     const indexes = objects.filter(({ type }) => type === "NUMANode").map((node) => osIndex(node) as number);
     const size = indexes.length;
     if (values.length !== size * size) return undefined;

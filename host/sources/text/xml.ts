@@ -18,6 +18,8 @@ export function hasElement(text: string, name: string): boolean {
 /** The document in a paste, without the prompt lines around it. Entities that it declares are refused. */
 export function parseXml(text: string, rootName: string): XmlElement {
   enforceLimit("xmlElements", text.split(/<[^/]/, LIMITS.xmlElements + 1).length, "XML elements");
+  // Both hwloc and NCCL give each function an attribute that ends like this.
+  enforceLimit("functions", text.split("busid=", LIMITS.functions + 2).length - 1, "functions");
   // Pasting can leave the declaration below a blank line or a comment, where XML forbids it.
   const start = Math.max(text.search(/^[ \t]*</m), 0);
   const body = text.slice(start).replace(/<\?xml\s[^<>]{0,200}>/, (found) => found.replace(/[^\n]/g, ""));
@@ -65,11 +67,18 @@ export function childrenNamed(element: XmlElement, name: string): XmlElement[] {
 }
 
 /** A decimal or `0x` attribute; unknown when it is absent or empty. */
-export function numberAttribute(element: XmlElement, name: string): number | undefined {
+export function realAttribute(element: XmlElement, name: string): number | undefined {
   const text = element.attributes[name]?.trim();
   if (!text) return undefined;
   if (!Number.isFinite(Number(text))) throw lineError(element.line, `${name} is ${excerpt(text)}, not a number`);
   return Number(text);
+}
+
+/** The same, for a count, an id or a size. */
+export function numberAttribute(element: XmlElement, name: string): number | undefined {
+  const value = realAttribute(element, name);
+  if (value === undefined || Number.isInteger(value)) return value;
+  throw lineError(element.line, `${name} is ${value}, not a whole number`);
 }
 
 /** The document again, with only what `edit` returns of each element, and without comments. */
