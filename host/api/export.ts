@@ -1,19 +1,24 @@
 import type { Machine } from "../core/machine.js";
+import { CLIQUE_TYPES } from "../core/vendor-fields.js";
+import { blockTopology } from "../render/exports/blocks.js";
 import { devicesCsv, pairsCsv } from "../render/exports/csv.js";
 import { dotGraph } from "../render/exports/dot.js";
 import type { Exported } from "../render/exports/exported.js";
 import { gresConf } from "../render/exports/gres.js";
+import { nodeName } from "../render/exports/hostlist.js";
 import { ncclXml } from "../render/exports/nccl.js";
 import { Picture, type Theme } from "../render/picture/index.js";
 import { InputError } from "../snapshot/errors.js";
 import { analyze, type MachineInput } from "./analyze.js";
 import { describe } from "./describe.js";
+import { digest } from "./fleet/digest.js";
+import { mapFabric } from "./fleet/fabric.js";
 import { matrix } from "./matrix.js";
 import { machineNotices } from "./notices.js";
 
 export type { Exported };
 
-export const EXPORT_FORMATS = ["svg", "dot", "csv", "csv-pairs", "nccl", "gres"] as const;
+export const EXPORT_FORMATS = ["svg", "dot", "csv", "csv-pairs", "nccl", "gres", "topology"] as const;
 
 export interface ExportOptions {
   format: (typeof EXPORT_FORMATS)[number];
@@ -35,6 +40,22 @@ function onlyOne(machines: Iterable<Machine>, format: string): Machine {
   return machine;
 }
 
+function blocks(machines: Iterable<Machine>): Exported {
+  const nodes = [...each(machines, (machine) => digest(machine, nodeName(machine.host)))];
+  const { cliques, superPods, fabricFindings } = mapFabric(nodes);
+  // The first type is the one that NVML calls the clique.
+  const reaching = cliques.filter(({ type }) => type === CLIQUE_TYPES[0]);
+  const domains = [
+    ...reaching.map(({ cluster, id, hosts }) => ({ title: `cluster ${cluster}, clique ${id}`, hosts })),
+    ...superPods.map(({ id, hosts }) => ({ title: `SuperPoD ${id}`, hosts })),
+  ];
+  const { text, notices } = blockTopology(
+    domains,
+    nodes.map(({ host }) => host),
+  );
+  return { text, notices: [...notices, ...fabricFindings.map(({ message }) => message)] };
+}
+
 function write(machines: Iterable<Machine>, { format, all, theme = "light" }: ExportOptions): Exported | string {
   switch (format) {
     case "svg":
@@ -49,6 +70,8 @@ function write(machines: Iterable<Machine>, { format, all, theme = "light" }: Ex
       return ncclXml(onlyOne(machines, format));
     case "gres":
       return gresConf(machines);
+    case "topology":
+      return blocks(machines);
     default:
       throw new InputError(`there is no format "${format}"; there are ${EXPORT_FORMATS.join(", ")}`);
   }

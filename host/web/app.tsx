@@ -1,7 +1,8 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { thread } from "./client.js";
-import { droppedInputs, pastedInputs, reportInputs } from "./inputs.js";
+import { droppedFolder, reportInputs, transferredInputs } from "./inputs.js";
 import { type FileRoute, go, type Route, useRoute } from "./route.js";
+import { FleetView } from "./views/fleet.js";
 import { Header } from "./views/header.js";
 import { MachineView } from "./views/machine.js";
 import { Welcome } from "./views/welcome.js";
@@ -21,14 +22,14 @@ function useDropAndPaste(workspace: Workspace): boolean {
     on("drop", (event) => {
       event.preventDefault();
       setIsOver(false);
-      droppedInputs(event.dataTransfer as DataTransfer).then(
-        ({ inputs }) => workspace.open(inputs),
-        (error: Error) => workspace.fail(`the folder could not be read (${error.message}); try "Open folder"`),
-      );
+      const data = event.dataTransfer as DataTransfer;
+      const folder = droppedFolder(data);
+      if (folder) workspace.openFleet(folder);
+      else workspace.open(transferredInputs(data));
     });
     on("paste", (event) => {
       if (event.clipboardData && !(event.target instanceof HTMLInputElement && event.target.type === "search")) {
-        workspace.open(pastedInputs(event.clipboardData));
+        workspace.open(transferredInputs(event.clipboardData));
       }
     });
     return () => stop.abort();
@@ -95,7 +96,9 @@ export function App() {
     <div class={isDropping ? "app dropping" : "app"}>
       <Header workspace={workspace} route={route} />
       <Messages workspace={workspace} />
-      {isOpen(route.file) ? (
+      {route.view === "fleet" && workspace.fleet ? (
+        <FleetView report={workspace.fleet} workspace={workspace} />
+      ) : isOpen(route.file) ? (
         <MachineView workspace={workspace} route={route as FileRoute} />
       ) : (
         !isLoading && <Welcome workspace={workspace} />

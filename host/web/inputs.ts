@@ -20,7 +20,7 @@ export function fileInputs(files: Iterable<File>): Input[] {
   return [...files].map((file) => ({ name: file.webkitRelativePath || file.name, content: file }));
 }
 
-export function pastedInputs(data: DataTransfer): Input[] {
+export function transferredInputs(data: DataTransfer): Input[] {
   const text = data.getData("text/plain");
   return data.files.length > 0 ? fileInputs(data.files) : text.trim() ? [{ name: "pasted text", content: text }] : [];
 }
@@ -40,8 +40,31 @@ async function entryInputs(entry: FileSystemEntry): Promise<Input[]> {
   }
 }
 
-export async function droppedInputs(data: DataTransfer): Promise<{ inputs: Input[]; isFolder: boolean }> {
-  const entries = [...data.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!entries.some((entry) => entry.isDirectory)) return { inputs: pastedInputs(data), isFolder: false };
-  return { inputs: (await Promise.all(entries.map(entryInputs))).flat(), isFolder: true };
+/** The parts of the File System Access API that the DOM's types leave out. */
+type Handle = FileSystemFileHandle | { kind: "directory"; name: string; values(): AsyncIterable<Handle> };
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<Handle | null> };
+
+async function handleInputs(handle: Handle | null, folder = ""): Promise<Input[]> {
+  if (!handle) return [];
+  const name = folder + handle.name;
+  if (handle.kind === "file") return [{ name, content: await handle.getFile() }];
+  const found: Promise<Input[]>[] = [];
+  for await (const child of handle.values()) found.push(handleInputs(child, `${name}/`));
+  return (await Promise.all(found)).flat();
+}
+
+/** Undefined if no folder was dropped. */
+export function droppedFolder(data: DataTransfer): Promise<Input[]> | undefined {
+  const items: DroppedItem[] = [...data.items].filter((item) => item.webkitGetAsEntry());
+  if (!items.some((item) => item.webkitGetAsEntry()?.isDirectory)) return undefined;
+  // On a page from file://, Chromium lists a folder only through its handle. Other browsers have only entries.
+  const found = items.map(
+    (item) =>
+      item.getAsFileSystemHandle?.().then((handle) => handleInputs(handle)) ??
+      entryInputs(item.webkitGetAsEntry() as FileSystemEntry),
+  );
+  return Promise.all(found).then(
+    (lists) => lists.flat(),
+    (error: Error) => Promise.reject(new Error(`the folder could not be listed (${error.message}); try "Open folder"`)),
+  );
 }

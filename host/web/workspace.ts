@@ -1,7 +1,10 @@
 // The list of open files, and the messages and progress of opening them.
+import { proxy } from "comlink";
 import { useState } from "preact/hooks";
+import type { FleetReport } from "../api/index.js";
 import { beforeAndAfter } from "../snapshot/sequence.js";
 import { worker } from "./client.js";
+import { isJsonLines } from "./file-names.js";
 import { go, NO_SELECTION, type Route } from "./route.js";
 import type { Input, OpenFile } from "./worker/files.js";
 
@@ -15,15 +18,24 @@ export interface Workspace {
   files: OpenFile[];
   failures: string[];
   progress?: Progress;
+  /** Of the last folder, or of the open files if none has been read. */
+  fleet?: FleetReport;
   /** Opens what it can, and gives those that opened. */
   load(inputs: Input[]): Promise<OpenFile[]>;
-  /** The same, and then shows them. */
+  /** The same, and then shows them. Many files, or JSON Lines, open as a fleet. */
   open(inputs: Input[]): Promise<void>;
+  openFleet(inputs: Input[] | Promise<Input[]>): Promise<void>;
+  showFleet(): Promise<void>;
+  /** Shows a node of the fleet against a peer. */
+  showNode(host: string): Promise<void>;
   merge(ids: string[]): Promise<void>;
   close(id: string): void;
   fail(message: string): void;
   dismiss(): void;
 }
+
+/** More files than this at once are a fleet. */
+const MOST_FILES = 12;
 
 export function firstRoute(files: OpenFile[]): Partial<Route> {
   const start = { ...NO_SELECTION, file: files[0].id, against: undefined, side: undefined, peers: false };
@@ -37,6 +49,29 @@ export function useWorkspace(): Workspace {
   const [progress, setProgress] = useState<Progress>();
   const fail = (message: string): void => setFailures((earlier) => [...new Set([...earlier, message])]);
 
+  const [fleet, setFleet] = useState<{ report: FleetReport; isFolder: boolean }>();
+  const add = (opened: OpenFile[]): void =>
+    setFiles((earlier) => [...earlier, ...opened.filter(({ id }) => !earlier.some((file) => file.id === id))]);
+  const attempt = (action: () => Promise<void>): Promise<void> =>
+    action()
+      .catch((error: Error) => fail(error.message))
+      .finally(() => setProgress(undefined));
+
+  const openFleet = (inputs: Input[] | Promise<Input[]>): Promise<void> =>
+    attempt(async () => {
+      let isReading = true;
+      // Progress comes by a channel of its own, so its last word may follow the answer.
+      const tell = (done: number, total: number): unknown =>
+        isReading && setProgress({ text: "Reading the fleet", done, total });
+      setFailures([]);
+      tell(0, 0);
+      const report = await worker.readFleet(await inputs, proxy(tell)).finally(() => {
+        isReading = false;
+      });
+      setFleet({ report, isFolder: true });
+      go({ view: "fleet" });
+    });
+
   async function load(inputs: Input[]): Promise<OpenFile[]> {
     const opened: OpenFile[] = [];
     for (const [done, input] of inputs.entries()) {
@@ -46,7 +81,7 @@ export function useWorkspace(): Workspace {
       else opened.push(result);
     }
     setProgress(undefined);
-    setFiles((earlier) => [...earlier, ...opened]);
+    add(opened);
     return opened;
   }
 
@@ -57,20 +92,32 @@ export function useWorkspace(): Workspace {
     load,
     fail,
     dismiss: () => setFailures([]),
+    fleet: fleet?.report,
+    openFleet,
+    showFleet: () =>
+      attempt(async () => {
+        if (!fleet?.isFolder) setFleet({ report: await worker.fleetOfFiles(files), isFolder: false });
+        go({ view: "fleet" });
+      }),
+    showNode: (host) =>
+      attempt(async () => {
+        const opened = await worker.openNode(host);
+        const [node, peer] = opened;
+        add(opened);
+        go({ ...firstRoute([node]), ...(peer && { against: peer.id, peers: true, view: "compare" }) });
+      }),
     async open(inputs) {
+      if (inputs.length > MOST_FILES || inputs.some(({ name }) => isJsonLines(name))) return openFleet(inputs);
       setFailures([]);
       const opened = await load(inputs);
       if (opened.length > 0) go(firstRoute(opened));
     },
-    async merge(ids) {
-      try {
+    merge: (ids) =>
+      attempt(async () => {
         const merged = await worker.mergeFiles(ids);
-        setFiles((earlier) => [...earlier, merged]);
+        add([merged]);
         go(firstRoute([merged]));
-      } catch (error) {
-        fail((error as Error).message);
-      }
-    },
+      }),
     close(id) {
       const others = files.filter((file) => file.id !== id);
       setFiles(others);

@@ -15,7 +15,7 @@ import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { program, SHARED, shared, testNeeding } from "../support/needs.js";
 import * as played from "../support/play.js";
-import { hccsServer, nvswitchServer } from "../support/played-machines.js";
+import { a3Server, hccsServer, nvswitchServer, rackTray } from "../support/played-machines.js";
 import { seeded } from "../support/random.js";
 import { configureSlurm, slurmCluster, slurmd, withSlurm } from "../support/slurm.js";
 
@@ -184,6 +184,40 @@ testNeeding([slurmd, program("scontrol")], "host lists expand in Slurm to the na
     names.toSorted(),
   );
 });
+
+testNeeding(
+  [played.compiler],
+  "topology.conf: a block for each clique and SuperPoD, and none for a lone node",
+  async () => {
+    const other = "11111111-2222-3333-4444-555555555555";
+    const torn = rackTray({ host: "n08" });
+    torn.gpus[3].fabric.cliques[0] = 9;
+    const machines = [
+      ...["n01", "n02", "n03"].map((host) => rackTray({ host: `${host}.example.org` })),
+      ...["n04", "n05"].map((host) => rackTray({ host, cliques: [5, 6, 7, 8] })),
+      ...["n06", "n07"].map((host) => rackTray({ host, cluster: other })),
+      torn,
+      ...["h1", "h2"].map((host) => nvswitchServer({ host })),
+      ...[0, 1].map((server) => a3Server({ host: `p${server}`, dies: 2, pod: 3, server })),
+    ];
+    const snapshots = [];
+    for (const machine of machines) snapshots.push(await played.snapshotOf(machine));
+    const { text, notices } = exportAs(snapshots, { format: "topology" });
+    assert.equal(
+      text.split("\n").filter((line) => !line.startsWith("#")),
+      [
+        "BlockName=block1 Nodes=n[01-03]",
+        "BlockName=block2 Nodes=n[04-05]",
+        "BlockName=block3 Nodes=n[06-07]",
+        "BlockName=block4 Nodes=p[0-1]",
+        "BlockSizes=2",
+        "",
+      ],
+    );
+    assert.match(notices.join("\n"), /left out n08, whose devices are in several.*\nleft out h1, h2, with no fabric/);
+    assert.throws(() => textOf(snapshots.slice(8, 10), "topology"), /no block to write/);
+  },
+);
 
 test("the command takes a folder, tells the format from the name, and writes nothing when it fails", () => {
   const folder = scratch();

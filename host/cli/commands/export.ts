@@ -1,10 +1,9 @@
-import { readdirSync, statSync } from "node:fs";
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { EXPORT_FORMATS, type ExportOptions } from "../../api/export.js";
-import { analyze, exportAs, InputError, type Machine, open } from "../../api/node.js";
-import { naming } from "../../snapshot/errors.js";
+import { exportAs, InputError } from "../../api/node.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
-import { displayName, loadMachine, notify, readBytes, withFile, writeOutput } from "../io.js";
+import { machinesIn } from "../fleet/inputs.js";
+import { loadMachine, notify, writeOutput } from "../io.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
   ".svg": "svg",
@@ -12,21 +11,6 @@ const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
   ".gv": "dot",
   ".csv": "csv",
 };
-
-function filesIn(path: string): string[] {
-  if (path === "-" || !withFile(path, "read", () => statSync(path).isDirectory())) return [path];
-  const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));
-  return entries
-    .filter((entry) => !entry.name.startsWith(".") && !entry.isDirectory())
-    .map(({ name }) => join(path, name))
-    .sort();
-}
-
-function* machinesIn(paths: string[]): Generator<Machine> {
-  for (const file of paths.flatMap(filesIn)) {
-    yield naming(displayName(file), () => analyze(open(readBytes(file), displayName(file))));
-  }
-}
 
 export const exportCommand = defineCommand({
   usage: "export [files..]",

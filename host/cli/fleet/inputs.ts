@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { analyze, type Machine, open } from "../../api/index.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { readBytes, withFile } from "../io.js";
+import { displayName, readBytes, withFile } from "../io.js";
 
 /** A file, or with a `range` one line of it. */
 export interface Location {
@@ -111,4 +111,11 @@ function readRange(path: string, [offset, length]: [number, number]): Buffer {
 
 export function load({ name, path, range }: Location): Machine {
   return naming(name, () => analyze(open(range ? readRange(path, range) : readBytes(path), name)));
+}
+
+/** One at a time, and the first that is damaged stops the rest. Standard input is one file, of any format. */
+export function* machinesIn(paths: string[]): Generator<Machine> {
+  for (const path of paths) {
+    for (const location of path === "-" ? [{ name: displayName(path), path }] : locate([path])) yield load(location);
+  }
 }

@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import { plural } from "../../core/words.js";
 import type { Theme } from "../../render/picture/index.js";
 import { fileInputs } from "../inputs.js";
 import { go, NO_SELECTION, type Route } from "../route.js";
@@ -40,7 +41,7 @@ export function Picker({ onPick, folder = false, children }: PickerProps) {
 
 export function Header({ workspace, route }: { workspace: Workspace; route: Route }) {
   const { files } = workspace;
-  const current = files.find(({ id }) => id === route.file);
+  const current = route.view === "fleet" && workspace.fleet ? undefined : files.find(({ id }) => id === route.file);
   const choices = files.map(({ id, host }): [string, string] => [
     id,
     host && !id.includes(host) ? `${id} · ${host}` : id,
@@ -54,7 +55,7 @@ export function Header({ workspace, route }: { workspace: Workspace; route: Rout
         <Select
           label="File"
           value={current?.id ?? ""}
-          choices={current ? choices : [["", "Open files…"], ...choices]}
+          choices={current ? choices : [["", `${plural(files.length, "file")} open…`], ...choices]}
           onChoose={(file) =>
             go({
               ...NO_SELECTION,
@@ -72,6 +73,14 @@ export function Header({ workspace, route }: { workspace: Workspace; route: Rout
         </button>
       )}
       <Picker onPick={workspace.open}>Open files</Picker>
+      <Picker folder onPick={workspace.openFleet}>
+        Open folder
+      </Picker>
+      {(workspace.fleet || files.length > 1) && (
+        <button type="button" onClick={workspace.showFleet}>
+          Fleet
+        </button>
+      )}
       <span class="spacer" />
       <span class="faint">Offline: nothing leaves this page</span>
       <button type="button" onClick={toggleTheme}>

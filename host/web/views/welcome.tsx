@@ -28,7 +28,7 @@ export function Welcome({ workspace }: { workspace: Workspace }) {
     <main class="welcome">
       <section class="drop">
         <h2>See how a GPU or NPU machine is wired</h2>
-        <p>Drop files anywhere on this page, or paste a tool's output.</p>
+        <p>Drop files anywhere on this page, or paste a tool's output. Drop a folder to see a fleet.</p>
         <Picker onPick={workspace.open}>Choose files</Picker>
       </section>
       <section>

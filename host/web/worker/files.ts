@@ -65,6 +65,10 @@ export function addMachine(name: string, machine: Machine): OpenFile {
   return { id, host: machine.host, time: machine.snapshot.time };
 }
 
+export function isStillOpen(file: OpenFile | undefined): boolean {
+  return file !== undefined && machines.has(file.id);
+}
+
 export function closeFile(id: string): void {
   machines.delete(id);
 }

@@ -11,6 +11,7 @@ import {
   type OpenFile,
   readMachine,
 } from "./files.js";
+import { fleetOfFiles, openNode, readFleet } from "./fleet.js";
 import { matrixHeadings, matrixTile } from "./matrix.js";
 import { picture, pictureFile } from "./picture.js";
 import * as reports from "./reports.js";
@@ -18,6 +19,9 @@ import * as reports from "./reports.js";
 const api = {
   ...reports,
   closeFile,
+  fleetOfFiles,
+  openNode,
+  readFleet,
   matrixHeadings,
   matrixTile,
   picture,

@@ -1,0 +1,1 @@
+export const isJsonLines = (name: string): boolean => /\.(jsonl|ndjson)$/i.test(name);

@@ -1,0 +1,110 @@
+// A folder of snapshots. Only a digest of each node is kept; a node is read again when it is opened.
+
+import { newestOfEach } from "../../api/fleet/hosts.js";
+import { readNodes, reportFleet } from "../../api/fleet/index.js";
+import type { FleetNode } from "../../api/fleet/outliers.js";
+import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import { isJsonLines } from "../file-names.js";
+import { addMachine, type Input, isStillOpen, machineNamed, type OpenFile } from "./files.js";
+
+/** Only workers have it, and the DOM's types leave it out. */
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+const CHUNK_BYTES = 1 << 22;
+const LINE_FEED = 0x0a;
+const PROGRESS_MILLISECONDS = 100;
+
+let current: { report: FleetReport; nodes: Map<string, FleetNode>; opened: Map<string, OpenFile> } | undefined;
+
+function bytesOf(blob: Blob): Uint8Array {
+  enforceLimit("fileBytes", blob.size, "bytes");
+  try {
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
+  } catch {
+    throw new InputError("it cannot be read, or has changed since its folder was opened");
+  }
+}
+
+function linesOf(name: string, blob: Blob): Input[] {
+  const ends: number[] = [];
+  for (let offset = 0; offset < blob.size; offset += CHUNK_BYTES) {
+    const chunk = bytesOf(blob.slice(offset, offset + CHUNK_BYTES));
+    for (let at = chunk.indexOf(LINE_FEED); at >= 0; at = chunk.indexOf(LINE_FEED, at + 1)) {
+      enforceLimit("hosts", ends.push(offset + at), "snapshots");
+    }
+  }
+  return [...ends, blob.size].flatMap((end, line) => {
+    const start = line === 0 ? 0 : ends[line - 1] + 1;
+    // An empty line may still hold a carriage return.
+    return end - start > 1 ? { name: `${name}:${line + 1}`, content: blob.slice(start, end) } : [];
+  });
+}
+
+function* withProgress<T>(items: T[], tell: (done: number, total: number) => void): Generator<T> {
+  let told = -Infinity;
+  for (const [done, item] of items.entries()) {
+    if (performance.now() - told > PROGRESS_MILLISECONDS) {
+      told = performance.now();
+      tell(done, items.length);
+    }
+    yield item;
+  }
+}
+
+function survey(sources: Iterable<FleetSource>, opened: OpenFile[] = []): FleetReport {
+  const { nodes, unreadable } = readNodes(sources);
+  current = {
+    report: reportFleet(nodes, unreadable, {}),
+    nodes: new Map(newestOfEach(nodes, []).map((node) => [node.host, node])),
+    opened: new Map(opened.map((file) => [file.id, file])),
+  };
+  return current.report;
+}
+
+export function readFleet(inputs: Input[], tell: (done: number, total: number) => void): FleetReport {
+  const sources = inputs
+    // A name that starts with a dot is a snapshot still being written.
+    .filter(({ name }) => !/\/\./.test(name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((input) => (isJsonLines(input.name) ? linesOf(input.name, new Blob([input.content])) : input))
+    .map(({ name, content }) => ({
+      name,
+      open: () => open(typeof content === "string" ? content : bytesOf(content), name),
+    }));
+  if (sources.length === 0) throw new InputError("there are no snapshots in that folder");
+  return survey(withProgress(sources, tell));
+}
+
+export function fleetOfFiles(files: OpenFile[]): FleetReport {
+  const sources = files
+    .map(({ id }) => [id, machineNamed(id)] as const)
+    .map(([name, machine]) => ({ name, open: () => machine }));
+  return survey(sources, files);
+}
+
+/** An outlier's peer, a node of the group that it ties with, or another of its own group. */
+function peerOf({ outliers, groups, ties }: FleetReport, host: string): string | undefined {
+  const group = groups.find(({ hosts }) => hosts.includes(host));
+  const rival = ties
+    .find(({ fingerprints }) => fingerprints.includes(group?.fingerprint ?? ""))
+    ?.fingerprints.find((one) => one !== group?.fingerprint);
+  const candidates = [
+    outliers.find((outlier) => outlier.host === host)?.peer,
+    groups.find(({ fingerprint, standing }) => fingerprint === rival && standing === "tie")?.hosts[0],
+    ...(group?.hosts.slice(0, 2) ?? []),
+  ];
+  return candidates.find((peer) => peer !== undefined && peer !== host);
+}
+
+/** Opens a node and, if it has one, the peer to hold it against. */
+export function openNode(host: string): OpenFile[] {
+  if (!current) return [];
+  const { report, nodes, opened } = current;
+  return [host, peerOf(report, host)].flatMap((name) => {
+    const node = name === undefined ? undefined : nodes.get(name);
+    if (!node) return [];
+    if (!isStillOpen(opened.get(node.file))) opened.set(node.file, addMachine(node.file, node.load()));
+    return opened.get(node.file) ?? [];
+  });
+}
