@@ -1,35 +1,45 @@
 // What the commands share.
-import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
+import type { ArgumentsCamelCase, InferredOptionTypes, Options, PositionalOptions } from "yargs";
 import { GATE_FORMATS } from "../render/gate/index.js";
 import type { Terminal } from "../render/text/terminal.js";
-import { notify, terminal, writeOutput } from "./io.js";
+import { writeOutput } from "./io.js";
+import { notify, terminal } from "./streams.js";
 
 export const EXIT_FAILED = 1;
 export const EXIT_COULD_NOT_RUN = 2;
 
-interface Definition<Arguments> {
+type Positionals = Record<string, PositionalOptions>;
+
+interface Definition<OwnPositionals, OwnOptions, Arguments> {
   /** As yargs takes it: `matrix [file]`. */
   usage: string;
   summary: string;
   /** Arguments after the program's name, and what they do. */
   examples: [string, string][];
-  options(yargs: Argv): Argv<Arguments>;
-  run(args: ArgumentsCamelCase<Arguments>): Promise<void>;
+  positionals?: OwnPositionals;
+  options: OwnOptions;
+  run(args: Arguments): Promise<void>;
 }
 
-export function defineCommand<Arguments>({
-  usage,
-  summary,
-  examples,
-  options,
-  run,
-}: Definition<Arguments>): CommandModule {
-  return {
-    command: usage,
-    describe: summary,
-    builder: (yargs) => options(yargs).example(examples.map(([args, what]) => [`$0 ${args}`, what])),
-    handler: (args) => run(args as ArgumentsCamelCase<Arguments>),
-  };
+export type Command = Definition<Positionals, Record<string, Options>, Call["args"]>;
+
+export interface Call {
+  command: Command;
+  args: Record<string, unknown>;
+}
+
+/** Gives `run` the types of the arguments that it declares. */
+export function defineCommand<
+  const OwnPositionals extends Positionals,
+  const OwnOptions extends Record<string, Options>,
+>(
+  definition: Definition<
+    OwnPositionals,
+    OwnOptions,
+    ArgumentsCamelCase<InferredOptionTypes<OwnPositionals> & InferredOptionTypes<OwnOptions>>
+  >,
+): Command {
+  return definition as Command;
 }
 
 export const FILE_ARGUMENT = {

@@ -1,5 +1,4 @@
-// Files, standard streams and the terminal.
-import { randomBytes } from "node:crypto";
+// Reading and writing files.
 import {
   closeSync,
   existsSync,
@@ -14,12 +13,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isatty } from "node:tty";
 import { getSystemErrorMap } from "node:util";
 import { analyze, collect, InputError, type Machine, open, type Snapshot } from "../api/node.js";
-import { PLAIN_TERMINAL, printable, type Terminal } from "../render/text/terminal.js";
 import { naming } from "../snapshot/errors.js";
 import { enforceLimit } from "../snapshot/limits.js";
+import { pause, STDOUT, writeStream } from "./streams.js";
 
 export const displayName = (file: string): string => (file === "-" ? "standard input" : file);
 
@@ -33,6 +31,20 @@ export function withFile<T>(file: string, verb: string, action: () => T): T {
   }
 }
 
+/** Returns 0 only at the end. */
+export function readSome(descriptor: number, buffer: Buffer): number {
+  for (;;) {
+    try {
+      return readSync(descriptor, buffer);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "EOF") return 0;
+      if (code !== "EAGAIN") throw error;
+      pause();
+    }
+  }
+}
+
 /** Reads a pipe too, and stops at the limit rather than at its end. */
 function readAll(descriptor: number): Buffer {
   const { size } = fstatSync(descriptor);
@@ -40,7 +52,7 @@ function readAll(descriptor: number): Buffer {
   const chunks: Buffer[] = [];
   for (let total = 0; ; ) {
     const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
-    const length = readSync(descriptor, chunk);
+    const length = readSome(descriptor, chunk);
     if (length === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
     chunks.push(length < chunk.length ? Buffer.from(chunk.subarray(0, length)) : chunk);
     total += length;
@@ -75,7 +87,10 @@ export async function loadMachine(file: string | undefined): Promise<Machine> {
 function replaceFile(file: string, contents: string | Uint8Array): void {
   const target = existsSync(file) ? realpathSync(file) : file;
   const mode = statSync(target, { throwIfNoEntry: false })?.mode;
-  const temporary = join(dirname(target), `.${basename(target).slice(0, 200)}.${randomBytes(6).toString("hex")}.tmp`);
+  const temporary = join(
+    dirname(target),
+    `.${basename(target).slice(0, 200)}.${Math.random().toString(36).slice(2)}.tmp`,
+  );
   const descriptor = openSync(temporary, "wx", mode);
   try {
     try {
@@ -93,26 +108,12 @@ function replaceFile(file: string, contents: string | Uint8Array): void {
 
 /** To a file, whole or not at all; with no file or `-`, to standard output. */
 export function writeOutput(file: string | undefined, contents: string | Uint8Array): void {
-  if (file === undefined || file === "-") {
-    // Node's own stream takes a short write to a file, as on a disk that fills up, for a whole one.
-    if (!isatty(1) && fstatSync(1).isFile()) withFile("standard output", "write", () => writeFileSync(1, contents));
-    else process.stdout.write(contents);
-  } else {
+  if (file === undefined || file === "-") withFile("standard output", "write", () => writeStream(STDOUT, contents));
+  else {
     withFile(file, "write", () => {
       // A device or a named pipe cannot be replaced.
       if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, contents);
       else replaceFile(file, contents);
     });
   }
-}
-
-export function notify(notices: readonly string[]): void {
-  if (notices.length > 0) process.stderr.write(notices.map((notice) => `notice: ${printable(notice)}\n`).join(""));
-}
-
-/** What text for `output` should fit. */
-export function terminal(output?: string): Terminal {
-  const isTerminal = output === undefined && isatty(1);
-  const width = (isTerminal && process.stdout.columns) || Number(process.env.COLUMNS) || PLAIN_TERMINAL.width;
-  return { width, colour: isTerminal && !process.env.NO_COLOR && process.env.TERM !== "dumb" };
 }

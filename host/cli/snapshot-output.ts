@@ -1,10 +1,10 @@
 // How the commands that make a snapshot write it.
 import { mkdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { isatty } from "node:tty";
 import { InputError, type Snapshot, serializeSnapshot } from "../api/node.js";
 import { OUTPUT_OPTION } from "./command.js";
 import { withFile, writeOutput } from "./io.js";
+import { isTerminal, STDOUT } from "./streams.js";
 
 export const SNAPSHOT_OPTIONS = {
   output: { ...OUTPUT_OPTION, describe: "Write to this file, or to HOST.json in this folder if it ends with /" },
@@ -37,7 +37,7 @@ export function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): void
   const text = serializeSnapshot(snapshot, options);
   const target = targetOf(snapshot, options);
   const gzip = options.gzip ?? target?.endsWith(".gz");
-  if (gzip && target === undefined && isatty(1))
+  if (gzip && target === undefined && isTerminal(STDOUT))
     throw new InputError("compressed data is not for a terminal; give -o FILE");
   writeOutput(target, gzip ? process.getBuiltinModule("node:zlib").gzipSync(text) : text);
 }

@@ -3,7 +3,8 @@ import { plural } from "../../core/words.js";
 import { checkText } from "../../render/text/check.js";
 import { defineCommand, FAIL_ON_OPTION, FILE_ARGUMENT, GATE_FORMAT_OPTION, OUTPUT_OPTION, toJson } from "../command.js";
 import { printGate } from "../gate.js";
-import { displayName, loadMachine, notify, readBytes, writeOutput } from "../io.js";
+import { displayName, loadMachine, readBytes, writeOutput } from "../io.js";
+import { notify } from "../streams.js";
 
 export const checkCommand = defineCommand({
   usage: "check [file]",
@@ -14,25 +15,25 @@ export const checkCommand = defineCommand({
     ["check good.json --init -o policy.json", "Write a policy from a good machine"],
     ["check --policy policy.json --format junit", "For a CI system"],
   ],
-  options: (yargs) =>
-    yargs.positional("file", FILE_ARGUMENT).options({
-      baseline: {
-        type: "string",
-        requiresArg: true,
-        describe: "A good snapshot of this machine, or of another of its model",
-      },
-      peers: { type: "boolean", describe: "The baseline is of another machine (default: if the host names differ)" },
-      policy: { type: "string", requiresArg: true, describe: "Expectations, severities and waivers" },
-      require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
-      init: {
-        type: "boolean",
-        conflicts: ["baseline", "policy"],
-        describe: "Write a policy that expects what this machine has",
-      },
-      "fail-on": FAIL_ON_OPTION,
-      format: GATE_FORMAT_OPTION,
-      output: OUTPUT_OPTION,
-    }),
+  positionals: { file: FILE_ARGUMENT },
+  options: {
+    baseline: {
+      type: "string",
+      requiresArg: true,
+      describe: "A good snapshot of this machine, or of another of its model",
+    },
+    peers: { type: "boolean", describe: "The baseline is of another machine (default: if the host names differ)" },
+    policy: { type: "string", requiresArg: true, describe: "Expectations, severities and waivers" },
+    require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
+    init: {
+      type: "boolean",
+      conflicts: ["baseline", "policy"],
+      describe: "Write a policy that expects what this machine has",
+    },
+    "fail-on": FAIL_ON_OPTION,
+    format: GATE_FORMAT_OPTION,
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     const policy =
       args.policy === undefined ? undefined : parsePolicy(readBytes(args.policy), displayName(args.policy));

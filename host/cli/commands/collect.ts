@@ -3,12 +3,15 @@ import { DEFAULT_TIMEOUT_SECONDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
 import { defineCommand } from "../command.js";
-import { notify } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
+import { notify } from "../streams.js";
 
 const KINDS = LIBRARY_COLLECTORS.map(({ kind }) => kind);
 const flagOf = (kind: string): string => `${kind}-library`;
 const TEXT = { type: "string", requiresArg: true } as const;
+const LIBRARY_OPTIONS: Record<never, never> = Object.fromEntries(
+  KINDS.map((kind) => [flagOf(kind), { ...TEXT, group: "Load this file in place of the usual library:" }]),
+);
 
 /** Most machines lack most libraries, so absence is news only of a source that was asked for by name. */
 function noticesOf({ sources }: Snapshot, named: string[] = []): string[] {
@@ -27,29 +30,22 @@ export const collectCommand = defineCommand({
     ["collect --gzip -o /shared/fleet/", "From every node, each to a file of its own"],
     ["collect --root /mnt/saved", "A saved copy of /sys and /proc"],
   ],
-  options(yargs) {
-    const withOwn = yargs.options({
-      root: { ...TEXT, describe: "Read DIR/sys and DIR/proc, and nothing of this machine" },
-      host: { ...TEXT, describe: "The host name to record" },
-      timeout: {
-        type: "number",
-        requiresArg: true,
-        default: DEFAULT_TIMEOUT_SECONDS,
-        describe: "Seconds that each source may take",
-      },
-      sources: { ...TEXT, describe: `Only these, with commas between: sysfs, ${KINDS.join(", ")}` },
-      ...SNAPSHOT_OPTIONS,
-    });
-    for (const kind of KINDS)
-      withOwn.option(flagOf(kind), { ...TEXT, group: "Load this file in place of the usual library:" });
-    return withOwn;
+  options: {
+    root: { ...TEXT, describe: "Read DIR/sys and DIR/proc, and nothing of this machine" },
+    host: { ...TEXT, describe: "The host name to record" },
+    timeout: {
+      type: "number",
+      requiresArg: true,
+      default: DEFAULT_TIMEOUT_SECONDS,
+      describe: "Seconds that each source may take",
+    },
+    sources: { ...TEXT, describe: `Only these, with commas between: sysfs, ${KINDS.join(", ")}` },
+    ...SNAPSHOT_OPTIONS,
+    ...LIBRARY_OPTIONS,
   },
   async run(args) {
     const { root, host, timeout } = args;
-    const sources = args.sources
-      ?.toString()
-      .split(/[\s,]+/)
-      .filter(Boolean);
+    const sources = args.sources?.split(/[\s,]+/).filter(Boolean);
     const libraries = Object.fromEntries(KINDS.map((kind) => [kind, args[flagOf(kind)] as string | undefined]));
     const snapshot = await collect({ root, host, timeout, sources, libraries });
     writeSnapshot(snapshot, args);

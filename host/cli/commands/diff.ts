@@ -16,16 +16,16 @@ export const diffCommand = defineCommand({
     ["diff before/ after/", "Two collections of a fleet, host by host"],
     ["diff node01.json node02.json --peers", "Two machines of one model"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("old", { type: "string", demandOption: true, describe: "A snapshot or any file that hopscope reads" })
-      .positional("new", { type: "string", describe: "The same. Without it: this machine" })
-      .options({
-        peers: { type: "boolean", describe: "Two machines of one model: do not compare serials or fabric ids" },
-        "fail-on": FAIL_ON_OPTION,
-        format: TEXT_OR_JSON,
-        output: OUTPUT_OPTION,
-      }),
+  positionals: {
+    old: { type: "string", demandOption: true, describe: "A snapshot or any file that hopscope reads" },
+    new: { type: "string", describe: "The same. Without it: this machine" },
+  },
+  options: {
+    peers: { type: "boolean", describe: "Two machines of one model: do not compare serials or fabric ids" },
+    "fail-on": FAIL_ON_OPTION,
+    format: TEXT_OR_JSON,
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     if (isFleet(args.old) && isFleet(args.new))
       return printFleetDiff(await diffFleetFiles([args.old], [args.new]), args);

@@ -3,7 +3,8 @@ import { EXPORT_FORMATS, type ExportOptions } from "../../api/export.js";
 import { exportAs, InputError } from "../../api/node.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";
-import { loadMachine, notify, writeOutput } from "../io.js";
+import { loadMachine, writeOutput } from "../io.js";
+import { notify } from "../streams.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
   ".svg": "svg",
@@ -20,20 +21,20 @@ export const exportCommand = defineCommand({
     ["export --format nccl -o topo.xml", "This machine, for NCCL_TOPO_FILE"],
     ["export fleet/ --format gres -o gres.conf", "One gres.conf for every node"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("files", {
-        type: "string",
-        array: true,
-        describe:
-          "A snapshot or any file that hopscope reads; for CSV and Slurm, several or a folder. Without one: this machine",
-      })
-      .options({
-        format: { choices: EXPORT_FORMATS, describe: "Needed unless the output's name ends with .svg, .dot or .csv" },
-        all: { type: "boolean", describe: "Every PCI function, not only accelerators, NICs and drives" },
-        theme: { choices: ["light", "dark"] as const, describe: "The picture's colours" },
-        output: OUTPUT_OPTION,
-      }),
+  positionals: {
+    files: {
+      type: "string",
+      array: true,
+      describe:
+        "A snapshot or any file that hopscope reads; for CSV and Slurm, several or a folder. Without one: this machine",
+    },
+  },
+  options: {
+    format: { choices: EXPORT_FORMATS, describe: "Needed unless the output's name ends with .svg, .dot or .csv" },
+    all: { type: "boolean", describe: "Every PCI function, not only accelerators, NICs and drives" },
+    theme: { choices: ["light", "dark"] as const, describe: "The picture's colours" },
+    output: OUTPUT_OPTION,
+  },
   async run({ files = [], output, all, theme, ...args }) {
     const format = args.format ?? BY_EXTENSION[extname(output ?? "").toLowerCase()];
     if (!format) throw new InputError(`give --format: one of ${EXPORT_FORMATS.join(", ")}`);

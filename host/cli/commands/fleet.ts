@@ -23,36 +23,36 @@ export const fleetCommand = defineCommand({
     ["fleet snapshots/ --expect 'node[001-512]' --max-age 1h", "Also the nodes that sent nothing"],
     ["fleet after/ --baseline before/", "What changed on each node"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("paths", {
-        type: "string",
-        array: true,
-        demandOption: true,
-        describe: "Folders, files or JSON Lines; - is a JSON Lines stream",
-      })
-      .options({
-        expect: {
-          type: "string",
-          array: true,
-          requiresArg: true,
-          describe: "The hosts that should be there, as Slurm lists them",
-        },
-        "max-age": {
-          type: "string",
-          requiresArg: true,
-          describe: "A snapshot older than this is stale: 90s, 30m, 12h, 7d",
-        },
-        baseline: {
-          type: "string",
-          requiresArg: true,
-          conflicts: ["expect", "max-age"],
-          describe: "An earlier collection to diff each host against",
-        },
-        "fail-on": FAIL_ON_OPTION,
-        format: GATE_FORMAT_OPTION,
-        output: OUTPUT_OPTION,
-      }),
+  positionals: {
+    paths: {
+      type: "string",
+      array: true,
+      demandOption: true,
+      describe: "Folders, files or JSON Lines; - is a JSON Lines stream",
+    },
+  },
+  options: {
+    expect: {
+      type: "string",
+      array: true,
+      requiresArg: true,
+      describe: "The hosts that should be there, as Slurm lists them",
+    },
+    "max-age": {
+      type: "string",
+      requiresArg: true,
+      describe: "A snapshot older than this is stale: 90s, 30m, 12h, 7d",
+    },
+    baseline: {
+      type: "string",
+      requiresArg: true,
+      conflicts: ["expect", "max-age"],
+      describe: "An earlier collection to diff each host against",
+    },
+    "fail-on": FAIL_ON_OPTION,
+    format: GATE_FORMAT_OPTION,
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     if (args.baseline !== undefined) return printFleetDiff(await diffFleetFiles([args.baseline], args.paths), args);
     const expect = args.expect?.join(",");

@@ -1,8 +1,9 @@
 import { analyze, InputError, merge } from "../../api/node.js";
 import { machineNotices } from "../../api/notices.js";
 import { defineCommand } from "../command.js";
-import { loadSnapshot, notify } from "../io.js";
+import { loadSnapshot } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
+import { notify } from "../streams.js";
 
 export const importCommand = defineCommand({
   usage: "import <files..>",
@@ -11,18 +12,18 @@ export const importCommand = defineCommand({
     ["import lspci.txt topo.txt -o node01.json", "lspci's tree with nvidia-smi's links"],
     ["import vm.json provider.xml -o vm-declared.json", "A cloud VM with the switches that its provider declares"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("files", {
-        type: "string",
-        array: true,
-        demandOption: true,
-        describe: "Any files that hopscope reads; - is standard input",
-      })
-      .options({
-        host: { type: "string", requiresArg: true, describe: "The host name to record" },
-        ...SNAPSHOT_OPTIONS,
-      }),
+  positionals: {
+    files: {
+      type: "string",
+      array: true,
+      demandOption: true,
+      describe: "Any files that hopscope reads; - is standard input",
+    },
+  },
+  options: {
+    host: { type: "string", requiresArg: true, describe: "The host name to record" },
+    ...SNAPSHOT_OPTIONS,
+  },
   async run(args) {
     if (args.files.filter((file) => file === "-").length > 1)
       throw new InputError("standard input can be read only once");

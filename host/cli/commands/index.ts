@@ -1,4 +1,4 @@
-import type { CommandModule } from "yargs";
+import type { Command } from "../command.js";
 import { checkCommand } from "./check.js";
 import { collectCommand } from "./collect.js";
 import { diffCommand } from "./diff.js";
@@ -14,8 +14,7 @@ import { showCommand } from "./show.js";
 import { validateCommand } from "./validate.js";
 
 /** In the order of `--help`. */
-export const COMMANDS: CommandModule[] = [
-  // One line each.
+export const COMMANDS: Command[] = [
   collectCommand,
   showCommand,
   matrixCommand,

@@ -11,16 +11,16 @@ export const matrixCommand = defineCommand({
     ["matrix", "This machine's accelerators and NICs"],
     ["matrix lstopo.xml --format json", "From an hwloc export, for a program"],
   ],
-  options: (yargs) =>
-    yargs.positional("file", FILE_ARGUMENT).options({
-      devices: {
-        choices: DEVICE_SETS,
-        default: DEVICE_SETS[0],
-        describe: "The default is accelerators and NICs; all is every PCI function that is not a bridge",
-      },
-      format: TEXT_OR_JSON,
-      output: OUTPUT_OPTION,
-    }),
+  positionals: { file: FILE_ARGUMENT },
+  options: {
+    devices: {
+      choices: DEVICE_SETS,
+      default: DEVICE_SETS[0],
+      describe: "The default is accelerators and NICs; all is every PCI function that is not a bridge",
+    },
+    format: TEXT_OR_JSON,
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     printReport(matrix(await loadMachine(args.file), { devices: args.devices }), args, matrixText);
   },

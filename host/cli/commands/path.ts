@@ -49,11 +49,11 @@ export const pathCommand = defineCommand({
     ["path node01.json --from slot:3 --to 9a:00.0", "By slot and address"],
     ["path snapshots/ --from node01:GPU0 --to node17:GPU3", "Between two nodes of a fleet"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("file", FILE_ARGUMENT)
-      .positional("other", { type: "string", describe: "The snapshot of a second node, which --to is on" })
-      .options({ from: DEVICE, to: DEVICE, format: TEXT_OR_JSON, output: OUTPUT_OPTION }),
+  positionals: {
+    file: FILE_ARGUMENT,
+    other: { type: "string", describe: "The snapshot of a second node, which --to is on" },
+  },
+  options: { from: DEVICE, to: DEVICE, format: TEXT_OR_JSON, output: OUTPUT_OPTION },
   async run(args) {
     const { file, other } = args;
     const names = [args.from, args.to];

@@ -10,18 +10,18 @@ export const placeCommand = defineCommand({
     ["place --count 4", "The best four of this machine, and why"],
     ["place --count 2 --free 1,4-7 --format env", "Two of the free ones, as variables for eval"],
   ],
-  options: (yargs) =>
-    yargs.positional("file", FILE_ARGUMENT).options({
-      count: { alias: "n", type: "number", demandOption: true, requiresArg: true, describe: "How many accelerators" },
-      free: {
-        type: "string",
-        array: true,
-        requiresArg: true,
-        describe: "Choose only among these: numbers, ranges, labels, addresses or UUIDs, with commas between",
-      },
-      format: { ...TEXT_OR_JSON, choices: ["text", "json", "env"] },
-      output: OUTPUT_OPTION,
-    }),
+  positionals: { file: FILE_ARGUMENT },
+  options: {
+    count: { alias: "n", type: "number", demandOption: true, requiresArg: true, describe: "How many accelerators" },
+    free: {
+      type: "string",
+      array: true,
+      requiresArg: true,
+      describe: "Choose only among these: numbers, ranges, labels, addresses or UUIDs, with commas between",
+    },
+    format: { ...TEXT_OR_JSON, choices: ["text", "json", "env"] },
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     const free = args.free?.flatMap((list) => list.split(",")).filter((name) => name.trim());
     const report = place(await loadMachine(args.file), { count: args.count, free });

@@ -1,7 +1,8 @@
 import { redact } from "../../api/node.js";
 import { defineCommand, FILE_ARGUMENT } from "../command.js";
-import { loadMachine, notify, readBytes } from "../io.js";
+import { loadMachine, readBytes } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
+import { notify } from "../streams.js";
 
 export const redactCommand = defineCommand({
   usage: "redact [file]",
@@ -10,21 +11,21 @@ export const redactCommand = defineCommand({
     ["redact node01.json -o public.json", "With a random key that is then forgotten"],
     ["redact before.json --key-file key.txt -o a.json", "Snapshots redacted with one key still diff"],
   ],
-  options: (yargs) =>
-    yargs.positional("file", FILE_ARGUMENT).options({
-      key: {
-        type: "string",
-        requiresArg: true,
-        conflicts: "key-file",
-        describe: "The secret that stand-ins are made from",
-      },
-      "key-file": {
-        type: "string",
-        requiresArg: true,
-        describe: "Read the key from this file, so that `ps` does not show it",
-      },
-      ...SNAPSHOT_OPTIONS,
-    }),
+  positionals: { file: FILE_ARGUMENT },
+  options: {
+    key: {
+      type: "string",
+      requiresArg: true,
+      conflicts: "key-file",
+      describe: "The secret that stand-ins are made from",
+    },
+    "key-file": {
+      type: "string",
+      requiresArg: true,
+      describe: "Read the key from this file, so that `ps` does not show it",
+    },
+    ...SNAPSHOT_OPTIONS,
+  },
   async run(args) {
     const key = args.keyFile === undefined ? args.key : new TextDecoder().decode(readBytes(args.keyFile)).trim();
     const { snapshot } = await loadMachine(args.file);

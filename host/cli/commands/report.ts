@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { isatty } from "node:tty";
 import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
 import { check, diff, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
 import { Picture } from "../../render/picture/index.js";
@@ -8,6 +7,7 @@ import { beforeAndAfter } from "../../snapshot/sequence.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { displayName, loadMachine, writeOutput } from "../io.js";
 import { shippedFile } from "../shipped.js";
+import { isTerminal, STDOUT } from "../streams.js";
 
 /** The one that the page will open on. */
 function firstPicture(machines: Machine[]): string {
@@ -30,16 +30,17 @@ export const reportCommand = defineCommand({
     ["report before.json after.json -o report.html", "Opens on what changed"],
     ["report -o analyzer.html", "The empty analyzer"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("files", {
-        type: "string",
-        array: true,
-        describe: "Snapshots or any files that hopscope reads; - is standard input",
-      })
-      .options({ output: OUTPUT_OPTION }),
+  positionals: {
+    files: {
+      type: "string",
+      array: true,
+      describe: "Snapshots or any files that hopscope reads; - is standard input",
+    },
+  },
+  options: { output: OUTPUT_OPTION },
   async run({ files = [], output }) {
-    if (output === undefined && isatty(1)) throw new InputError("the page is not for a terminal; give -o report.html");
+    if (output === undefined && isTerminal(STDOUT))
+      throw new InputError("the page is not for a terminal; give -o report.html");
     const machines = await Promise.all(files.map(loadMachine));
     const bases = files.map((file) => basename(displayName(file)));
     const snapshots = machines.map(({ snapshot }, at) => ({

@@ -10,12 +10,12 @@ export const showCommand = defineCommand({
     ["show", "This machine"],
     ["show node01.json --all", "Every PCI function of a snapshot"],
   ],
-  options: (yargs) =>
-    yargs.positional("file", FILE_ARGUMENT).options({
-      all: { type: "boolean", describe: "Also switch ports, virtual functions and chipset devices" },
-      format: TEXT_OR_JSON,
-      output: OUTPUT_OPTION,
-    }),
+  positionals: { file: FILE_ARGUMENT },
+  options: {
+    all: { type: "boolean", describe: "Also switch ports, virtual functions and chipset devices" },
+    format: TEXT_OR_JSON,
+    output: OUTPUT_OPTION,
+  },
   async run(args) {
     printReport(describe(await loadMachine(args.file)), args, (report, terminal) =>
       treeText(report, terminal, args.all),

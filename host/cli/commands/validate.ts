@@ -7,14 +7,14 @@ export const validateCommand = defineCommand({
   usage: "validate <file>",
   summary: "Check a file against its schema, and that each source in it can be read",
   examples: [["validate node01.json", "Exit 0 if it is whole, else 2 with the cause"]],
-  options: (yargs) =>
-    yargs
-      .positional("file", {
-        type: "string",
-        demandOption: true,
-        describe: "A snapshot or any file that hopscope reads",
-      })
-      .options({ format: TEXT_OR_JSON, output: OUTPUT_OPTION }),
+  positionals: {
+    file: {
+      type: "string",
+      demandOption: true,
+      describe: "A snapshot or any file that hopscope reads",
+    },
+  },
+  options: { format: TEXT_OR_JSON, output: OUTPUT_OPTION },
   async run(args) {
     const { snapshot } = await loadMachine(args.file);
     const kinds = snapshot.sources.map(({ kind }) => kind);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { analyze, type Machine, open } from "../../api/index.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { displayName, readBytes, withFile } from "../io.js";
+import { displayName, readBytes, readSome, withFile } from "../io.js";
 
 /** A file, or with a `range` one line of it. */
 export interface Location {
@@ -31,7 +31,7 @@ function withDescriptor<T>(path: string, use: (descriptor: number) => T): T {
 
 function* chunksOf(descriptor: number): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
+  for (let length = readSome(descriptor, buffer); length > 0; length = readSome(descriptor, buffer)) {
     yield buffer.subarray(0, length);
   }
 }

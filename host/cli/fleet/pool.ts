@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
-import { setImmediate } from "node:timers/promises";
-import { isatty } from "node:tty";
 import { shippedFile } from "../shipped.js";
+import { isTerminal, STDERR } from "../streams.js";
 import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
 
 /** A thread takes about as long to start and warm up as this many tasks do. */
@@ -23,7 +22,7 @@ function progressLine(total: number): (done: number) => void {
 export async function runTasks(tasks: Task[]): Promise<Result[]> {
   const work: Work = { tasks, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results = new Array<Result>(tasks.length);
-  const showProgress = isatty(2) ? progressLine(tasks.length) : undefined;
+  const showProgress = isTerminal(STDERR) ? progressLine(tasks.length) : undefined;
   let done = 0;
   const keep = ([first, batch]: [number, Result[]]): void => {
     for (const [at, result] of batch.entries()) results[first + at] = result;
@@ -42,7 +41,7 @@ export async function runTasks(tasks: Task[]): Promise<Result[]> {
   const own = async (): Promise<void> => {
     for (const batch of takeBatches(work)) {
       keep(batch);
-      await setImmediate();
+      await new Promise((resolve) => setImmediate(resolve));
     }
   };
   await Promise.all([own(), finished]);

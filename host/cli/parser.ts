@@ -1,0 +1,74 @@
+// The command line in full, by yargs: help, completion, and what is wrong with the arguments.
+import type { Argv } from "yargs";
+import yargs from "yargs/yargs";
+import { InputError } from "../snapshot/errors.js";
+import { VERSION } from "../snapshot/snapshot.js";
+import type { Call, Command } from "./command.js";
+import { writeOutput } from "./io.js";
+import { terminal } from "./streams.js";
+
+/** yargs drops a lone `-` from positional arguments, so it crosses under another name. */
+const DASH = "\0-";
+const restoreDash = (value: unknown): unknown =>
+  Array.isArray(value) ? value.map(restoreDash) : value === DASH ? "-" : value;
+
+function declare(parser: Argv, { positionals = {}, options, examples }: Command): Argv {
+  for (const [name, positional] of Object.entries(positionals)) parser.positional(name, positional);
+  return parser
+    .options(options)
+    .example(examples.map(([args, what]) => [`$0 ${args}`, what]))
+    .check((args) => {
+      for (const [name, { array, type }] of Object.entries(options)) {
+        if (!array && Array.isArray(args[name])) return `--${name} is given more than once`;
+        if (Number.isNaN(args[name])) return `--${name} must be a number`;
+        if (type === "string" && args[name] === false) return `there is no --no-${name}`;
+      }
+      return args._.length > 1
+        ? `unexpected argument: ${args._[1]}; write a file that starts with a dash as ./${args._[1]}`
+        : true;
+    });
+}
+
+/** Undefined if all that was asked for was help, the version or completion, which it prints. */
+export async function parse(commands: Command[], args: string[]): Promise<Call | undefined> {
+  let call: Call | undefined;
+  const parser = yargs()
+    .scriptName("hopscope")
+    .usage("$0 <command>\n\nHow a GPU or NPU machine is wired, and what changed.")
+    .epilogue("Exit codes: 0 fine, 1 a regression or a failed check, 2 could not run.")
+    .locale("en")
+    .parserConfiguration({ "parse-positional-numbers": false, "dot-notation": false, "greedy-arrays": false });
+  for (const command of commands) {
+    parser.command(
+      command.usage,
+      command.summary,
+      (own) => declare(own, command),
+      (parsed) => {
+        call = { command, args: parsed };
+      },
+    );
+  }
+  await parser
+    .completion("completion", "Print a completion script for bash or zsh")
+    .demandCommand(1, "name a command")
+    .recommendCommands()
+    .strict()
+    .middleware((parsed) => {
+      for (const key of Object.keys(parsed)) parsed[key] = restoreDash(parsed[key]);
+    }, true)
+    .version(VERSION)
+    .alias("help", "h")
+    .wrap(Math.min(terminal().width, 120))
+    .fail((message, error) => {
+      if (error instanceof Error && error.name !== "YError") throw error;
+      throw new InputError(`${message.replace(/\s*\n\s*/g, " ")} (see --help)`);
+    })
+    .parseAsync(
+      args.map((argument) => (argument === "-" ? DASH : argument)),
+      {},
+      (_error, _parsed, text) => {
+        if (text) writeOutput(undefined, `${text}\n`);
+      },
+    );
+  return call;
+}

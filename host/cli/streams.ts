@@ -1,0 +1,54 @@
+// Standard output and error. Node's streams for them take longer to set up than a command takes to run.
+import { fstatSync, writeSync } from "node:fs";
+import { PLAIN_TERMINAL, printable, type Terminal } from "../render/text/terminal.js";
+
+export const STDOUT = 1;
+export const STDERR = 2;
+type Descriptor = typeof STDOUT | typeof STDERR;
+
+export function isTerminal(descriptor: Descriptor): boolean {
+  return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
+}
+
+/** Throws if it cannot write all of it, unless the reader has left, as `head` does. */
+export function writeStream(descriptor: Descriptor, contents: string | Uint8Array): void {
+  // A Windows console takes text, not UTF-8.
+  if (isTerminal(descriptor)) {
+    (descriptor === STDOUT ? process.stdout : process.stderr).write(contents);
+    return;
+  }
+  const bytes = typeof contents === "string" ? Buffer.from(contents) : contents;
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "EPIPE" || code === "EOF") return;
+      if (code !== "EAGAIN") throw error;
+      pause();
+    }
+  }
+}
+
+/** For a pipe that another process has made non-blocking. */
+export function pause(): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+}
+
+/** Each on a line of standard error. If that is broken too, there is nobody left to tell. */
+export function tell(prefix: string, messages: readonly string[]): void {
+  try {
+    if (messages.length > 0) writeStream(STDERR, messages.map((text) => `${prefix}: ${printable(text)}\n`).join(""));
+  } catch {}
+}
+
+export function notify(notices: readonly string[]): void {
+  tell("notice", notices);
+}
+
+/** What text for `output` should fit. */
+export function terminal(output?: string): Terminal {
+  const isShown = output === undefined && isTerminal(STDOUT);
+  const width = (isShown && process.stdout.columns) || Number(process.env.COLUMNS) || PLAIN_TERMINAL.width;
+  return { width, colour: isShown && !process.env.NO_COLOR && process.env.TERM !== "dumb" };
+}

@@ -1,0 +1,25 @@
+// Reading one saved sysfs tree.
+import { join } from "node:path";
+import { findProgram, program } from "../support/needs.js";
+import { bareNode, race, row, run, runHopscope } from "./measure.js";
+import { bigServer, hwloc, lstopo, onDisk } from "./server.js";
+
+export const needs = [hwloc, program("lspci")];
+
+export function measure() {
+  const root = onDisk(bigServer());
+  const [bare, ours, theirs, lspci] = race(
+    [
+      bareNode,
+      () => runHopscope(["collect", "--root", root]),
+      () => lstopo(root, ["--whole-io", "--of", "xml", "-"]),
+      () => run(findProgram("lspci"), ["-vvv", "-O", `sysfs.path=${join(root, "sys/bus/pci")}`]),
+    ],
+    { rounds: 15 },
+  );
+  const name = "`collect`, 500 functions, less Node's start";
+  return [
+    row(name, ours - bare, "`lstopo --whole-io`", theirs, 2),
+    row(name, ours - bare, "`lspci -vvv`", lspci, null),
+  ];
+}

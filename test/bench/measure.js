@@ -1,0 +1,55 @@
+// Timing that is fair on a busy machine: the contenders take turns, and each is judged by its median.
+import { spawnSync } from "node:child_process";
+import { PROGRAM } from "../support/cli.js";
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Milliseconds for one call of each contender. */
+export function race(contenders, { rounds = 31, warmUp = 3 } = {}) {
+  const times = contenders.map(() => []);
+  for (let round = -warmUp; round < rounds; round++) {
+    for (const [at, contender] of contenders.entries()) {
+      const start = performance.now();
+      contender();
+      if (round >= 0) times[at].push(performance.now() - start);
+    }
+  }
+  return times.map(median);
+}
+
+/** Runs a whole process. Reading extra certificates would triple Node's start, and flatter us. */
+export function run(program, args, { env = {}, allowed = [0] } = {}) {
+  const options = {
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
+    maxBuffer: 1 << 28,
+    encoding: "utf8",
+  };
+  const { status, stdout, stderr, error } = spawnSync(program, args, options);
+  if (!allowed.includes(status))
+    throw new Error(`${program} ${args.join(" ")} ended with ${error ?? status}: ${stderr}`);
+  return { stdout, stderr };
+}
+
+export const runHopscope = (args, options) => run(process.execPath, [PROGRAM, ...args], options);
+export const bareNode = () => run(process.execPath, ["-e", "0"]);
+
+/** `target` is the highest allowed ratio of ours to the reference, or null for a figure that is only shown. */
+export const row = (name, ours, referenceName, reference, target, unit = "ms") => ({
+  name,
+  ours,
+  referenceName,
+  reference,
+  target,
+  unit,
+});
+
+/** The most memory that a command's process held, all threads together. */
+export function peakMegabytes(args) {
+  const report = 'process.on("exit",()=>console.error(`\\npeak ${process.resourceUsage().maxRSS}`))';
+  const { stderr } = run(
+    process.execPath,
+    ["--import", `data:text/javascript,${encodeURIComponent(report)}`, PROGRAM, ...args],
+    { allowed: [0, 1] },
+  );
+  return Math.max(...[...stderr.matchAll(/^peak (\d+)$/gm)].map((match) => Number(match[1]))) / 1024;
+}

@@ -1,0 +1,47 @@
+// Diff and check, from text, of a machine and of one with ten times the functions.
+import { readFileSync } from "node:fs";
+import { check, diff, open, serializeSnapshot } from "../../dist/node.js";
+import { assignAddresses, devicesOf, unplug } from "../support/machines/parts.js";
+import { gpuServer } from "../support/machines/servers.js";
+import { snapshotOf } from "../support/machines/sysfs.js";
+import { seeded } from "../support/random.js";
+import { peakMegabytes, race, row } from "./measure.js";
+import { saved } from "./server.js";
+
+/** Twelve functions to a switch. The second boot is renumbered, with one GPU narrowed and one gone. */
+function twoBoots(switches) {
+  const machine = gpuServer({ switches, internals: 0 });
+  const before = serializeSnapshot(snapshotOf(machine));
+  const gpus = devicesOf(machine, "gpu");
+  gpus[3].link.width = 8;
+  unplug(gpus.at(-3));
+  const after = serializeSnapshot(snapshotOf(assignAddresses(machine, seeded(2))));
+  return [saved("before.json", before), saved("after.json", after)];
+}
+
+export function measure() {
+  const sizes = [twoBoots(136), twoBoots(1364)];
+  const texts = sizes.map((files) => files.map((file) => readFileSync(file, "utf8")));
+  const jobs = {
+    diff: [([before, after]) => diff(open(before), open(after)).changes, (files) => ["diff", ...files]],
+    check: [
+      ([before, after]) => check(open(after), { baseline: open(before) }).findings,
+      ([before, after]) => ["check", after, "--baseline", before],
+    ],
+  };
+  const idle = peakMegabytes(["--version"]);
+  return Object.entries(jobs).flatMap(([name, [job, argumentsFor]]) => {
+    if (job(texts[1]).filter(({ severity }) => severity === "error").length !== 2)
+      throw new Error(`${name} lost a fault`);
+    // Ten small ones in a row, so that each side pays for the garbage that it makes.
+    const [ten, large] = race([() => Array.from({ length: 10 }, () => job(texts[0]).length), () => job(texts[1])], {
+      rounds: 7,
+      warmUp: 1,
+    });
+    const [lesser, greater] = sizes.map((files) => peakMegabytes(argumentsFor(files)) - idle);
+    return [
+      row(`\`${name}\`, 16,374 functions`, large, "1,638 functions", ten / 10, 12),
+      row(`\`${name}\`, 16,374 functions, memory above idle`, greater, "1,638 functions", lesser, 12, "MB"),
+    ];
+  });
+}
