@@ -87,6 +87,13 @@ test("each record of an imported file is on the line that it names", () => {
   }
 });
 
+test("a Windows device rests on its own entry", () => {
+  const machine = analyze(openFile(join(FIXTURES, "formats/windows-listing.txt")));
+  const gpu = machine.nodes.find(({ kind }) => kind === "gpu");
+  const [{ raw }] = recordsOf(nodeEvidence(gpu), "Address");
+  assert.match(raw, `busid: ${Number.parseInt(gpu.address.slice(5), 16)}\n`);
+});
+
 test("a bit that has no name is shown, not dropped", () => {
   const fields = decodeBits((1n << 40n) | 0x21n, ACL_TOPOLOGY).filter(({ binary }) => binary === "1");
   assert.equal(

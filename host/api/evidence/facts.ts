@@ -24,7 +24,7 @@ const ADDRESS = tagged(
 );
 const PRODUCT = tagged(/^title line|GetName|chip_info|^(PCIDevice|PCIVendor|GPUModel)$|DeviceDesc/);
 const IDS = tagged(
-  /^(vendor|device|modalias|pci_type|title line$)|^(Vendor|Device) ID|GetPciInfo_|pcie_info|HardwareIds/,
+  /^(vendor|device|modalias|pci_type|title line)|^(Vendor|Device) ID|GetPciInfo_|pcie_info|HardwareIds/,
 );
 const CLASS = tagged(/^(class|pci_type|Class Code|title line)$|BaseClass|SubClass/);
 const ROLE = tagged(/^PCI Express Capabilities|Express \(v|^bridge_type|PciDevice_DeviceType/);
@@ -34,8 +34,12 @@ const SLOT = tagged(/^physical slot|^Slot Capabilities|^Slot #|^PCISlot|UINumber
 const NUMA = tagged(/^numa.node|^locality|MemoryAffinity|matrix row|Numa_/i);
 const CPUS = tagged(/^local_cpu|^locality|CpuAffinity|matrix row/);
 const SERIALS = tagged(/(?<!Cluster)uuid|serial|guid$|\/address$|^unique_id|^vpd|^MAC$|\[SN\]|die_|elabel/i);
-const INDICES = tagged(/HandleByIndex|MinorNumber|^cuDeviceGet$|DevIdBy|logic_?id|phy_?id|^<gpu>|^kfd node/);
-const FABRIC_LINKS = tagged(/NvLink|FieldValues|DevicesTopo|^xgmi|^<(nvlink|xgmi|c2c)>|matrix row|XGMIPeers/);
+const INDICES = tagged(
+  /matrix row|^<object> (nvml|cuda|rsmi|opencl)|HandleByIndex|MinorNumber|^cuDeviceGet$|DevIdBy|logic_?id|phy_?id|^<gpu>|^kfd node/,
+);
+const FABRIC_LINKS = tagged(
+  /^fabric matrix|NvLink|FieldValues|DevicesTopo|^xgmi|^<(nvlink|xgmi|c2c)>|matrix row|XGMIPeers/,
+);
 
 const ATTRIBUTE_TAGS: [name: RegExp, tag: RegExp][] = [
   [/^Fabric (registration|health)/, /GpuFabricInfo/],
@@ -65,6 +69,8 @@ const ATTRIBUTE_TAGS: [name: RegExp, tag: RegExp][] = [
   [/^Runs one system/, / SMP_ID$/],
   [/^Product/, /elabel/],
   [/^Chip version/, /chip_info/],
+  [/^link limit/, /^link_/],
+  [/^GPU NUMA ID/, /matrix row/],
   [/^OpenCL/, /^clGet/],
 ];
 
@@ -154,7 +160,7 @@ export function factDefinitions(node: MachineNode): FactDefinition[] {
         one.name,
         describeInterface(one),
         ({ tag, raw }) =>
-          tag.includes(`/${one.name}/`) || raw.includes(`"${one.name}"`) || raw.endsWith(` ${one.name}`),
+          tag.includes(`/${one.name}/`) || raw.includes(`"${one.name}"`) || raw.split(/\s/).includes(one.name),
       ),
     ),
     ...fact(

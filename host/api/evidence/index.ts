@@ -13,7 +13,7 @@ import { factDefinitions } from "./facts.js";
 import { sysfsRecords } from "./sysfs-records.js";
 import { textRecords, treeRecords } from "./text-records.js";
 import type { EvidenceRecord, EvidenceReport, TaggedRecord } from "./types.js";
-import { windowsRecords } from "./windows-records.js";
+import { listingRecords, windowsRecords } from "./windows-records.js";
 
 export type { BitField, DeviceFact, EvidenceRecord, EvidenceReport } from "./types.js";
 
@@ -23,6 +23,7 @@ function sourceRecords(source: Source, { part, reading }: Origin): TaggedRecord[
   const { kind, data } = source;
   if (kind === "sysfs") return sysfsRecords(data as SysfsData, part);
   if (kind === "cfgmgr" || kind === "windows-pnp") return windowsRecords(source, part);
+  if (kind === "windows-listing") return listingRecords((data as TextData).text, part);
   if (kind === "lspci-tree") return treeRecords((data as TextData).text, part, reading.facts.parts);
   if ("text" in (data as object)) return textRecords(kind, (data as TextData).text, part);
   return kind === "hwloc"

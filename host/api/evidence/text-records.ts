@@ -53,7 +53,8 @@ function elementRecords({ name, attributes, children, line }: XmlElement): Tagge
     ? pairs.map(({ key, raw }) => ({ tag: key, location, raw }))
     : [
         {
-          tag: name === "info" ? `${attributes.name}`.replace(/^Address$/, "MAC") : `<${name}>`,
+          tag:
+            name === "info" ? `${attributes.name}`.replace(/^Address$/, "MAC") : `<${name}> ${attributes.name ?? ""}`,
           location,
           raw: pairs.map(({ raw }) => raw).join(" "),
         },
@@ -61,22 +62,38 @@ function elementRecords({ name, attributes, children, line }: XmlElement): Tagge
   return [...own, ...children.filter((child) => !addressOf(child)).flatMap(elementRecords)];
 }
 
-/** For formats of one line to a device: a row of a matrix or a listing. */
-function mentioningLines(text: string, { id, label, address }: Part): TaggedRecord[] {
-  const lines = text.split("\n");
-  const isOwn = (line: string, index: number): boolean =>
-    label
-      ? line.trim().split(/[\s:]/)[0].toLowerCase() === label.toLowerCase()
-      : id === `line ${index + 1}` || line.includes(address?.slice(-7) ?? id);
-  return lines.flatMap((line, index) => (isOwn(line, index) ? lineRecord(line, index, "title line, matrix row") : []));
+const hasIndex = ({ indices = {} }: Part): boolean => Object.values(indices).some((index) => index !== undefined);
+
+/** hwloc keeps the links between GPUs apart from them, in matrices at the end of the file. */
+function matrixRecords(around: XmlElement[]): TaggedRecord[] {
+  const matrices = around
+    .at(-1)
+    ?.children.filter(
+      ({ name, attributes }) => name.startsWith("distances2") && /^(NVLink|XGMI)/.test(attributes.name ?? ""),
+    );
+  return (matrices ?? []).map(({ name, attributes, children, line }) => ({
+    tag: "fabric matrix",
+    location: `line ${line}, <${name}>`,
+    raw: [`name="${attributes.name}"`, ...children.map(({ text }) => text.trim())].join("\n"),
+  }));
+}
+
+/** A paste's row of the matrix, and its line of the NIC legend. */
+function rowRecords(text: string, { label }: Part): TaggedRecord[] {
+  const isOwn = (line: string): boolean => line.trim().split(/[\s:]/)[0].toLowerCase() === label?.toLowerCase();
+  return text
+    .split("\n")
+    .flatMap((line, index) => (isOwn(line) ? lineRecord(line, index, "title line, matrix row") : []));
 }
 
 export function textRecords(kind: string, text: string, part: Part): TaggedRecord[] {
   const cleaned = cleanPaste(text);
   if (kind === "lspci") return lspciRecords(cleaned, part);
-  if (!XML_ROOTS[kind]) return mentioningLines(cleaned, part);
+  if (!XML_ROOTS[kind]) return rowRecords(cleaned, part);
   const [element, ...around] = part.address ? findElement(parseXml(cleaned, XML_ROOTS[kind]), part.address) : [];
-  return element ? [...elementRecords(element), ...localityRecords(around)] : [];
+  return element
+    ? [...elementRecords(element), ...localityRecords(around), ...(hasIndex(part) ? matrixRecords(around) : [])]
+    : [];
 }
 
 /** `lspci -t` gives no line a whole address, but it lists the functions in the order that they were read. */

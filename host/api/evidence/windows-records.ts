@@ -4,6 +4,7 @@ import type { Source, TextData } from "../../snapshot/snapshot.js";
 import { Calls } from "../../sources/library/calls.js";
 import { cleanPaste, jsonWithin } from "../../sources/text/paste.js";
 import { addressOf, type DeviceNode } from "../../sources/windows/devices.js";
+import { readEntries, readEntry } from "../../sources/windows/listing.js";
 import { PROPERTY_KEYS, type PropertyName } from "../../sources/windows/properties.js";
 import type { TaggedRecord } from "./types.js";
 
@@ -32,4 +33,14 @@ export function windowsRecords(source: Source, part: Part): TaggedRecord[] {
     raw: node.values(name).join(", "),
   }));
   return [{ tag: "modalias", location: "instance id", raw: node.id }, ...properties.filter(({ raw }) => raw !== "")];
+}
+
+export function listingRecords(text: string, part: Part): TaggedRecord[] {
+  return readEntries(cleanPaste(text))
+    .filter((entry) => readEntry(entry)[0]?.id === part.id)
+    .map(({ line, fields }) => ({
+      tag: "title line",
+      location: `line ${line}`,
+      raw: [...fields].map((field) => field.join(": ")).join("\n"),
+    }));
 }

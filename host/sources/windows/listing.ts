@@ -17,7 +17,7 @@ const LIST_LINE = /^[ \t]*(Name|PnPID|BusID|DeviceID|FunctionID)[ \t]*:(.*)$/i;
 const HEADER_LINE = /^(?=.{0,300}\bPnPID\b)(?=.{0,300}\bBusID\b)[\w \t,;"]{0,300}$/im;
 const BRIDGE = /PCI[- ]to[- ]PCI|Root Port|(Up|Down)stream|Switch Port/i;
 
-interface Entry {
+export interface Entry {
   line: number;
   /** By column name in lower case. */
   fields: Map<string, string>;
@@ -59,7 +59,7 @@ function readRows(text: string, header: RegExpExecArray): Entry[] {
   });
 }
 
-function readEntry({ line, fields }: Entry): Part[] {
+export function readEntry({ line, fields }: Entry): Part[] {
   const [name, id, ...place] = COLUMNS.map((column) => {
     const value = fields.get(column.toLowerCase());
     if (value === undefined) throw lineError(line, `the entry is cut off: it has no ${column}`);
@@ -84,7 +84,7 @@ function readEntry({ line, fields }: Entry): Part[] {
   return [part];
 }
 
-function readEntries(text: string): Entry[] {
+export function readEntries(text: string): Entry[] {
   const header = HEADER_LINE.exec(text);
   return header ? readRows(text, header) : readList(text);
 }

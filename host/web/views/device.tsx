@@ -35,7 +35,11 @@ function Bits({ fields }: { fields: BitField[] }) {
 
 function Records({ records }: { records: EvidenceRecord[] }) {
   if (records.length === 0)
-    return <p class="faint">Worked out from the sources; no one line or call of this device holds it.</p>;
+    return (
+      <p class="faint">
+        No one file, line or call can be pointed to for this. The saved snapshot holds all the evidence.
+      </p>
+    );
   return (
     <ul class="records">
       {records.map(({ source, location, raw, bits }) => (
