@@ -8,7 +8,7 @@ import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { wideMachine } from "../support/wide-machine.js";
 
-const ROUNDS = 11;
+const ROUNDS = 7;
 const JUMPS = 30;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
