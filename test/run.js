@@ -37,5 +37,6 @@ async function drainQueue() {
 }
 
 await Promise.all(Array.from({ length: availableParallelism() }, drainQueue));
-console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
+if (totals.skipped) console.log(`${totals.skipped} skipped`);
+console.log(`${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed ? 1 : 0;

@@ -38,7 +38,7 @@ export function measure() {
   const plain = new Uint8Array(2 * devices.length ** 2);
   const [ours, fill] = race([() => buildPlanes(machine, devices), () => plain.fill(3)]);
 
-  const column = (valueOf) => Int32Array.from(machine.nodes, valueOf);
+  const column = (cellOf) => Int32Array.from(machine.nodes, cellOf);
   const depthOf = (node) => (node.parent ? depthOf(node.parent) + 1 : 0);
   const tables = [
     column(({ parent }) => parent?.index ?? -1),

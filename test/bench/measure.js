@@ -45,7 +45,7 @@ export const row = (name, ours, referenceName, reference, target, unit = "ms") =
 
 /** The most memory that a command's process held, all threads together. */
 export function peakMegabytes(args) {
-  const report = 'process.on("exit",()=>console.error(`\\npeak ${process.resourceUsage().maxRSS}`))';
+  const report = 'process.on("exit", () => console.error("\\npeak", process.resourceUsage().maxRSS))';
   const { stderr } = run(
     process.execPath,
     ["--import", `data:text/javascript,${encodeURIComponent(report)}`, PROGRAM, ...args],

@@ -156,7 +156,7 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
     "acs",
     (members, { after }) => {
       const effect = after ? "on, so peer traffic goes through the root complex," : "off";
-      return `ACS redirect was turned ${effect} at ${plural(members.length, "function")}: ${listOf(owns(members).map(({ address }) => address ?? ""))}`;
+      return `ACS redirect was turned ${effect} at ${plural(members.length, "function")}: ${listOf(members.map(({ now }) => now.address ?? ""))}`;
     },
   ],
   [ChangeType.Numa]: [
@@ -217,7 +217,12 @@ export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NO
   // A card is named after the function that matters, not after its audio or its bridge.
   const named = all.find(({ own }) => own.matters) ?? all[0];
   const members = [named, ...all.filter((member) => member !== named)];
-  const message = capitalized(wording(members, change, was));
+  const [then, address] = [named.old, named.now].map((node) => node?.cardDevice.address);
+  // The old address may be another device's by now.
+  const isReaddressed = side === "old" && kind !== "moved" && kind !== "acs" && then && address && then !== address;
+  const message =
+    capitalized(wording(members, change, was)) +
+    (isReaddressed ? `. ${capitalized(brief(named.own.cardDevice))} is now at ${address}` : "");
   if (kind !== "link-width" && kind !== "link-speed")
     return createChange(kind, change.severity, message, members, named);
   const device = { old: named.old.cardDevice, now: named.now.cardDevice, own: named.own.cardDevice };

@@ -1,0 +1,26 @@
+// `npm run docs` writes docs/rules.md from the table that the program itself uses.
+import { writeFileSync } from "node:fs";
+import { RULES } from "../host/core/check/rules.js";
+
+const INTRODUCTION = `# Rules
+
+What [\`hopscope check\`](check.md) looks for. A rule that lacks what it needs is listed as not checked. \`npm run docs\` makes this page from \`host/core/check/rules.ts\`.
+`;
+
+function section([name, { finds, severity, needs, spares, cost, remedy }]) {
+  const facts = {
+    Severity: `${severity}.`,
+    Needs: needs && `${needs}.`,
+    "Does not alarm on": spares,
+    Cost: cost,
+    Remedy: remedy,
+  };
+  const items = Object.entries(facts).flatMap(([title, text]) =>
+    text ? `- **${title}:** ${text.replace("*_", "\\*_")}` : [],
+  );
+  return `## ${name}\n\n${finds}\n\n${items.join("\n")}\n`;
+}
+
+export const rulesPage = () => [INTRODUCTION, ...Object.entries(RULES).map(section)].join("\n");
+
+if (process.argv[1] === import.meta.filename) writeFileSync(`${import.meta.dirname}/../docs/rules.md`, rulesPage());
