@@ -1,4 +1,3 @@
-import { Node } from "../../assembly/layout.js";
 import { hex } from "../core/address.js";
 import { cpuList } from "../core/cpu-mask.js";
 import type { FabricFacts, NpuFacts } from "../core/facts.js";
@@ -33,10 +32,7 @@ function describeNpu(npu: NpuFacts | undefined): TreeNode["npu"] {
 
 function describeNode(node: MachineNode): TreeNode {
   const { part, slot } = node;
-  const inHex = (column: Node, digits: number): string | null => {
-    const value = node.value(column);
-    return value === null ? null : hex(value, digits);
-  };
+  const inHex = (value: number | null, digits: number): string | null => (value === null ? null : hex(value, digits));
   return {
     id: node.index,
     parent: node.parent?.index ?? null,
@@ -48,13 +44,13 @@ function describeNode(node: MachineNode): TreeNode {
     slot: slot?.name ?? null,
     numa: node.numa,
     slotSources: slot?.claims ?? [],
-    vendorId: inHex(Node.Vendor, 4),
-    deviceId: inHex(Node.Device, 4),
-    class: inHex(Node.Class, 6),
+    vendorId: inHex(node.vendorId, 4),
+    deviceId: inHex(node.deviceId, 4),
+    class: inHex(node.classCode, 6),
     driver: part.driver ?? null,
     cpus: node.cpus,
     link: summarizeLink(node.link),
-    acsControl: node.value(Node.Acs),
+    acsControl: node.acsControl,
     iommuGroup: part.iommuGroup ?? null,
     physicalFunction: node.physicalFunction?.address ?? null,
     matters: node.matters,

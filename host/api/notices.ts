@@ -1,4 +1,3 @@
-import { Flag } from "../../assembly/layout.js";
 import { className, classNames, readConnections } from "../core/connection.js";
 import type { Machine } from "../core/machine.js";
 import type { MachineNode } from "../core/node.js";
@@ -6,11 +5,11 @@ import { brief, listOf, plural } from "../core/words.js";
 import { SOURCE_MODULES } from "../sources/index.js";
 
 export function hasInferredSwitches(machine: Machine): boolean {
-  return machine.nodes.some((node) => node.isSwitch && node.has(Flag.Inferred));
+  return machine.nodes.some((node) => node.isSwitch && node.isInferred);
 }
 
 export function hasDeclaredSwitches(machine: Machine): boolean {
-  return machine.nodes.some((node) => node.isSwitch && node.has(Flag.Declared));
+  return machine.nodes.some((node) => node.isSwitch && node.isDeclared);
 }
 
 function sourceNotices({ snapshot, readings }: Machine): string[] {
@@ -40,7 +39,7 @@ function contradictionNotices(machine: Machine): string[] {
 
 /** What a reader should know before trusting an answer about this machine. */
 export function machineNotices(machine: Machine): string[] {
-  const devices = machine.nodes.filter((node) => node.has(Flag.Important));
+  const devices = machine.nodes.filter((node) => node.isImportant);
   const about = (test: (node: MachineNode) => unknown, say: (names: string) => string): string | false => {
     const names = devices.filter(test).map(brief);
     return names.length > 0 && say(listOf(names));
@@ -55,19 +54,19 @@ export function machineNotices(machine: Machine): string[] {
     unplaced > 0 &&
       `the place in the PCI tree of ${plural(unplaced, "device")} is not known, nor the switches on their paths`,
     about(
-      (node) => node.has(Flag.Lost),
+      (node) => node.isLost,
       (names) => `fallen off the bus or not answering: ${names}`,
     ),
     about(
-      (node) => node.has(Flag.Suspended),
+      (node) => node.isSuspended,
       (names) => `left asleep, so the link is not known: ${names}`,
     ),
     about(
-      (node) => node.has(Flag.SlotDisagrees),
+      (node) => node.slot?.disagrees,
       (names) => `sources disagree on the slot of ${names}; \`show\` lists each`,
     ),
     about(
-      (node) => node.has(Flag.SlotRepeats),
+      (node) => node.slot?.repeats,
       (names) => `the slot number is used by several slots for ${names}`,
     ),
     ...contradictionNotices(machine),

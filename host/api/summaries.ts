@@ -1,5 +1,4 @@
 // The pieces that several reports share.
-import { Flag } from "../../assembly/layout.js";
 import { GIGATRANSFERS } from "../core/link-speed.js";
 import type { MachineNode, PcieLink } from "../core/node.js";
 import type { DeviceSummary, LinkSummary } from "../snapshot/generated/common.js";
@@ -42,10 +41,10 @@ export function nodeNotes(node: MachineNode): string[] {
   const sameChip = chip ? node.machine.nodes.filter((other) => other !== node && other.chip === chip) : [];
   const ownsSlot = slot && node.parent?.slot?.name !== slot.name;
   const notes = [
-    node.has(Flag.Lost) && "fallen off the bus or not answering",
-    node.has(Flag.Suspended) && "asleep",
-    node.has(Flag.Declared) && "declared, not seen",
-    node.isSwitch && node.has(Flag.Inferred) && "inferred",
+    node.isLost && "fallen off the bus or not answering",
+    node.isSuspended && "asleep",
+    node.isDeclared && "declared, not seen",
+    node.isSwitch && node.isInferred && "inferred",
     node.role === "switch" && !node.isSwitch && "inside the GPU, not counted as a switch",
     sameChip.length > 0 && `one chip with ${sameChip.map(({ address }) => address).join(", ")}`,
     node.part.unit !== undefined && node.part.unit > 0 && `chip ${node.part.unit} of this function`,

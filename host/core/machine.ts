@@ -110,6 +110,11 @@ export class Machine {
     return this.tables.system.get(System.Guest, 0) === 1;
   }
 
+  /** @internal Whether a device that is absent from the evidence is absent from the machine. */
+  get listsEverything(): boolean {
+    return this.tables.system.get(System.Listing, 0) !== Listing.Some;
+  }
+
   /** @internal */
   get attributes(): Attribute[] {
     const all = this.readings.flatMap(({ facts }) => facts.attributes ?? []);

@@ -52,11 +52,12 @@ export class MachineNode {
     readonly origins: Origin[],
   ) {}
 
-  /** Null where unknown or absent. */
+  /** @internal For this folder alone. Null where unknown or absent. */
   value(column: Node): number | null {
     return this.machine.tables.nodes.known(column, this.index);
   }
 
+  /** @internal For this folder alone. */
   has(flags: Flag): boolean {
     return (this.machine.tables.nodes.get(Node.Flags, this.index) & flags) !== 0;
   }
@@ -138,6 +139,91 @@ export class MachineNode {
     return this.has(Flag.CarriesImportant);
   }
 
+  /** An accelerator, NIC, drive or fabric switch, and not a virtual function. */
+  get isImportant(): boolean {
+    return this.has(Flag.Important);
+  }
+
+  /** Still listed, but it does not answer. */
+  get isLost(): boolean {
+    return this.has(Flag.Lost);
+  }
+
+  /** Supplied by a provider's file, and not seen on the machine. */
+  get isDeclared(): boolean {
+    return this.has(Flag.Declared);
+  }
+
+  /** Seen on the machine, and not lost. */
+  get isPresent(): boolean {
+    return !this.has(Flag.Lost | Flag.Declared);
+  }
+
+  get isSuspended(): boolean {
+    return this.has(Flag.Suspended);
+  }
+
+  /** Its role comes from how bridges nest. */
+  get isInferred(): boolean {
+    return this.has(Flag.Inferred);
+  }
+
+  /** A bridge inside an AMD GPU. */
+  get isInsideGpu(): boolean {
+    return this.has(Flag.InsideGpu);
+  }
+
+  get isFabricSwitch(): boolean {
+    return this.has(Flag.FabricSwitch);
+  }
+
+  /** Some source gives all of its fabric links. */
+  get isFabricListed(): boolean {
+    return this.has(Flag.FabricListed);
+  }
+
+  get vendorId(): number | null {
+    return this.value(Node.Vendor);
+  }
+
+  get deviceId(): number | null {
+    return this.value(Node.Device);
+  }
+
+  /** 24 bits: class, subclass and interface. */
+  get classCode(): number | null {
+    return this.value(Node.Class);
+  }
+
+  get acsControl(): number | null {
+    return this.value(Node.Acs);
+  }
+
+  /** The highest PCIe generation of its own end of the link. */
+  get maxSpeed(): number | null {
+    return this.value(Node.MaxSpeed);
+  }
+
+  /** Fabric links to a processor. */
+  get cpuLinks(): number | null {
+    return this.value(Node.CpuLinks);
+  }
+
+  /** Fabric links to NVSwitches. */
+  get switchLinks(): number | null {
+    return this.value(Node.SwitchLinks);
+  }
+
+  /** MB/s one way over all of those. */
+  get switchBandwidth(): number | null {
+    return this.value(Node.SwitchMegabytes);
+  }
+
+  /** The function that speaks for the link above it. */
+  get linkOwner(): MachineNode | undefined {
+    return this.related(Node.LinkOwner);
+  }
+
   get address(): string | null {
     return this.part.address ?? null;
   }
@@ -188,7 +274,7 @@ export class MachineNode {
 
   /** The link above it, which the functions of one device share. */
   get link(): PcieLink | undefined {
-    const owner = this.related(Node.LinkOwner);
+    const owner = this.linkOwner;
     if (!owner || (owner.value(Node.LoadedBandwidth) ?? owner.value(Node.Width)) === null) return undefined;
     return {
       speed: owner.value(Node.Speed),

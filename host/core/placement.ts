@@ -1,5 +1,5 @@
 import { Flag } from "../../assembly/layout.js";
-import { Candidate, type Merit, Nic, type NicUse, Outcome } from "../../assembly/layout-placement.js";
+import { Candidate, Merit, Nic, NicUse, Outcome } from "../../assembly/layout-placement.js";
 import type { Machine } from "./machine.js";
 import type { MachineNode } from "./node.js";
 import { Table } from "./table.js";
@@ -17,12 +17,17 @@ export interface NicPort {
   gigabits?: number;
 }
 
+/** What made the chosen set better than the next best. */
+export type Advantage = Exclude<keyof typeof Merit, "Count">;
+export type PortUse = keyof typeof NicUse;
+
 export interface Placement {
   chosen: { node: MachineNode; port?: NicPort; via?: MachineNode }[];
-  ports: (NicPort & { use: NicUse })[];
+  ports: (NicPort & { use: PortUse })[];
   isExact: boolean;
   tried: number;
-  decidedBy: Merit | null;
+  /** Null if there was no other set. */
+  decidedBy: Advantage | "Tie" | null;
   worstPair?: [MachineNode, MachineNode];
 }
 
@@ -101,6 +106,7 @@ export function findPlacement(
   const outcome = receiveTable(wasm.place(sendMachine(machine.tables), sentCandidates, sentNics, count));
   const [candidates, uses] = [sentCandidates, sentNics].map(receiveTable);
   const [a, b] = [Outcome.WorstA, Outcome.WorstB].map((column) => machine.nodes[outcome.get(column, 0)]);
+  const merit = outcome.known(Outcome.DecidedBy, 0);
   return {
     chosen: family.flatMap((node, row) =>
       candidates.get(Candidate.Chosen, row) === 1
@@ -111,10 +117,10 @@ export function findPlacement(
           }
         : [],
     ),
-    ports: ports.map((port, row) => ({ ...port, use: uses.get(Nic.Use, row) })),
+    ports: ports.map((port, row) => ({ ...port, use: NicUse[uses.get(Nic.Use, row)] as PortUse })),
     isExact: outcome.get(Outcome.Exact, 0) === 1,
     tried: outcome.get(Outcome.Tried, 0),
-    decidedBy: outcome.known(Outcome.DecidedBy, 0),
+    decidedBy: merit === null ? null : merit === Merit.Count ? "Tie" : (Merit[merit] as Advantage),
     worstPair: a && [a, b],
   };
 }

@@ -1,5 +1,4 @@
 // How messages name things.
-import { Flag } from "../../assembly/layout.js";
 import { formatSpeed } from "./link-speed.js";
 import type { MachineNode, NodeRole } from "./node.js";
 
@@ -23,9 +22,9 @@ const ROLE_NOUNS: Record<NodeRole, string> = {
 };
 
 export function noun(node: MachineNode): string {
-  if (node.has(Flag.FabricSwitch)) return "NVSwitch";
+  if (node.isFabricSwitch) return "NVSwitch";
   if (node.isVirtualFunction) return "virtual function";
-  if (node.has(Flag.InsideGpu)) return "GPU's bridge";
+  if (node.isInsideGpu) return "GPU's bridge";
   return node.isEndpoint ? KIND_NOUNS[node.kind] : ROLE_NOUNS[node.role];
 }
 

@@ -1,10 +1,8 @@
 // What a baseline adds to a check: changes as findings, rising error counts, and warnings that it shows to be normal.
-import { Flag } from "../../../assembly/layout.js";
-import { ChangeType } from "../../../assembly/layout-details.js";
 import type { RuleName } from "../../core/check/rules.js";
 import { bestLink } from "../../core/connection.js";
 import { attributeChanges } from "../../core/diff/asides.js";
-import { type Comparison, compare, type RawChange } from "../../core/diff/compare.js";
+import { type Comparison, compare, type RawChange, unseenDevices } from "../../core/diff/compare.js";
 import { THEN_AND_NOW, wordChange } from "../../core/diff/wording.js";
 import type { Machine } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
@@ -109,18 +107,14 @@ export class Baseline {
     }
 
     results.ran.push("missing", "added", "moved", "replaced", "fabric", "attribute");
-    const unseen =
-      this.comparison.changes
-        .find(({ type }) => type === ChangeType.OnlyOld)
-        ?.members.map(({ old }) => old as MachineNode) ?? [];
-    const devices = unseen.filter((node) => node.has(Flag.Important)).map(brief);
+    const devices = unseenDevices(this.comparison).map(brief);
     if (devices.length > 0)
       results.gaps.push({
         rule: "missing",
         reason: `${listOf(devices, 4)}: in the baseline, but this evidence would not list them`,
       });
     const unlinked = this.comparison.matched.filter(
-      ({ old, now }) => old.has(Flag.FabricListed) && !now.has(Flag.FabricListed | Flag.Lost),
+      ({ old, now }) => old.isFabricListed && !now.isFabricListed && !now.isLost,
     );
     if (unlinked.length > 0)
       results.gaps.push({

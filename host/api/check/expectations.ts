@@ -1,5 +1,4 @@
 // A policy's expectations, held against the core's matrices and links.
-import { Flag, Node } from "../../../assembly/layout.js";
 import { nameAll } from "../../core/check/wording.js";
 import { connectionBetween } from "../../core/connection.js";
 import type { Machine } from "../../core/machine.js";
@@ -9,7 +8,6 @@ import type { Expectation, Selector } from "../../snapshot/generated/policy.js";
 import { pairMatrices } from "../matrix.js";
 import type { Draft, Gap, Results } from "./draft.js";
 import { describeSelector, selectEndpoints } from "./policy.js";
-import { listsEverything } from "./standalone.js";
 
 const PCIE_CLASS = /^(PIX|PXB|PHB|NODE|SYS)$/;
 
@@ -64,9 +62,9 @@ class Evaluation {
   }
 
   count(selector: Selector, wanted: number): MachineNode[] {
-    const devices = selectEndpoints(this.machine, selector).filter((node) => !node.has(Flag.Lost | Flag.Declared));
+    const devices = selectEndpoints(this.machine, selector).filter((node) => node.isPresent);
     const found = `${plural(devices.length, "device")} with ${describeSelector(selector)}`;
-    const doubt = listsEverything(this.machine) ? "" : " (this evidence may leave devices out)";
+    const doubt = this.machine.listsEverything ? "" : " (this evidence may leave devices out)";
     if (devices.length !== wanted)
       this.fail(
         "expect-count",
@@ -92,7 +90,7 @@ class Evaluation {
             .some((part) => allowed.includes(part))
         )
           return [];
-        const knowsFabric = [a, b].every((node) => node.has(Flag.FabricListed)) || connectionBetween(a, b)?.fabricKnown;
+        const knowsFabric = [a, b].every((node) => node.isFabricListed) || connectionBetween(a, b)?.fabricKnown;
         if (word !== null && word !== "NVLink" && (knowsFabric || !wantsFabric)) return { peer: b, word };
         unknown.add(a);
         return [];
@@ -134,9 +132,7 @@ class Evaluation {
       const [speed, lanes] = [loadedSpeed(node), link?.width ?? null];
       // An idle accelerator whose port is out of sight may or may not get faster.
       const mayRise =
-        node.isAccelerator &&
-        link?.capableSpeed === null &&
-        (node.value(Node.MaxSpeed) ?? Infinity) >= (generation ?? 0);
+        node.isAccelerator && link?.capableSpeed === null && (node.maxSpeed ?? Infinity) >= (generation ?? 0);
       const isSlow = (speed ?? Infinity) < (generation ?? 0);
       if ((isSlow && !mayRise) || (lanes ?? Infinity) < (width ?? 0)) {
         this.fail(

@@ -1,4 +1,3 @@
-import { Flag, Node } from "../../../assembly/layout.js";
 import { hex } from "../../core/address.js";
 import type { MachineNode } from "../../core/node.js";
 import type { Expectation, Policy, Selector } from "../../snapshot/generated/policy.js";
@@ -10,7 +9,7 @@ import { POLICY_VERSION, selectEndpoints } from "./policy.js";
 
 /** By model and not by place, so that the policy fits every node of this build. */
 function selectorOf(node: MachineNode): Selector {
-  const [vendor, device] = [node.value(Node.Vendor), node.value(Node.Device)];
+  const [vendor, device] = [node.vendorId, node.deviceId];
   return vendor === null || device === null
     ? { kind: node.kind }
     : { kind: node.kind, id: `${hex(vendor, 4)}:${hex(device, 4)}` };
@@ -43,9 +42,7 @@ function expectationOf(selector: Selector, devices: MachineNode[], nics: Machine
 /** A policy that expects what a good machine has. Its findings are not waived: each deserves a reason of its own. */
 export function initPolicy(input: MachineInput): Policy {
   const machine = analyze(input);
-  const devices = machine.treeOrder.filter(
-    (node) => node.has(Flag.Important) && node.kind !== "other" && !node.has(Flag.Lost | Flag.Declared),
-  );
+  const devices = machine.treeOrder.filter((node) => node.isImportant && node.kind !== "other" && node.isPresent);
   const ordered = [...devices.filter((node) => node.isAccelerator), ...devices.filter((node) => !node.isAccelerator)];
   const selectors = new Map(ordered.map(selectorOf).map((selector) => [JSON.stringify(selector), selector]));
   const nics = selectEndpoints(machine, { kind: "nic" });

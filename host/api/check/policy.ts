@@ -1,5 +1,4 @@
 // Reading a policy, and finding the devices that it names.
-import { Node } from "../../../assembly/layout.js";
 import { normalizeAddress } from "../../core/address.js";
 import { RULES, type RuleName } from "../../core/check/rules.js";
 import type { Machine } from "../../core/machine.js";
@@ -46,8 +45,8 @@ export function isSelected(node: MachineNode, { kind, id, model, slot, name, rdm
   return (
     !node.isVirtualFunction &&
     isUnless(kind, () => node.isEndpoint && node.kind === kind) &&
-    isUnless(vendor, () => node.value(Node.Vendor) === vendor) &&
-    isUnless(device, () => node.value(Node.Device) === device) &&
+    isUnless(vendor, () => node.vendorId === vendor) &&
+    isUnless(device, () => node.deviceId === device) &&
     isUnless(model, () => node.name.toLowerCase().includes(`${model}`.toLowerCase())) &&
     isUnless(slot, () => node.slot?.name.toLowerCase() === `${slot}`.toLowerCase()) &&
     isUnless(name, () => deviceNames(node).includes(normalizeAddress(`${name}`) ?? `${name}`.toLowerCase())) &&

@@ -1,9 +1,6 @@
 // The rules that need neither a baseline nor a policy.
-import { Flag, Listing, Node, System } from "../../../assembly/layout.js";
-import { Outcome, Rule } from "../../../assembly/layout-check.js";
-import { inspect, type RawFinding } from "../../core/check/inspect.js";
-import { CORE_RULE_NAMES, ruleName } from "../../core/check/rules.js";
-import { wordFault, wordGap } from "../../core/check/wording.js";
+import { runRules } from "../../core/check/index.js";
+import { CORE_RULE_NAMES } from "../../core/check/rules.js";
 import type { Machine } from "../../core/machine.js";
 import { capitalized, listOf, located } from "../../core/words.js";
 import type { Source } from "../../snapshot/snapshot.js";
@@ -29,7 +26,7 @@ function isFaulty({ kind, status, reason = "" }: Source, machine: Machine): bool
   return machine.nodes.some(
     (node) =>
       node.isAccelerator &&
-      node.value(Node.Vendor) === vendor &&
+      node.vendorId === vendor &&
       !/vfio|nouveau|stub/.test(node.part.driver ?? "") &&
       node.part.driver !== null,
   );
@@ -65,24 +62,8 @@ function sourceResults(machine: Machine): Results {
   }
   const ran: Results["ran"] = [];
   if (machine.readings.some(({ rank }) => rank === "kernel" || rank === "library")) ran.push("driver-fault");
-  if (nodes.some((node) => node.has(Flag.Important) && node.origins.length > 1)) ran.push("contradiction");
+  if (nodes.some((node) => node.isImportant && node.origins.length > 1)) ran.push("contradiction");
   return { drafts, gaps: [], ran };
-}
-
-function toDraft(finding: RawFinding): Draft {
-  const { rule, severity, subjects, variant } = finding;
-  const isLink = rule === Rule.LinkWidth || rule === Rule.LinkSpeed;
-  return {
-    rule: ruleName(rule),
-    severity,
-    message: wordFault(finding),
-    nodes: subjects.map(({ node }) => (isLink ? node.cardDevice : node)),
-    evidence: subjects.map(({ have }) => `${variant} ${have}`),
-  };
-}
-
-export function listsEverything(machine: Machine): boolean {
-  return machine.tables.system.get(System.Listing, 0) !== Listing.Some;
 }
 
 /** The rules that are about one vendor's devices, and what to call those. */
@@ -90,20 +71,15 @@ const ABOUT_NPUS = /^(npu|hccs)-/;
 const ABOUT_GPUS = /^(nvlink|fabric-state|clique-split)$/;
 
 export function standaloneResults(machine: Machine): Results {
-  const found = inspect(machine);
-  const having = (outcome: Outcome): RawFinding[] => found.filter((finding) => finding.outcome === outcome);
-  const sources = sourceResults(machine);
-  const gaps = having(Outcome.Unchecked).map((gap) => ({ rule: ruleName(gap.rule), reason: wordGap(gap) }));
+  const { drafts, gaps, ran } = runRules(machine);
+  const met = new Set([...ran, ...[...drafts, ...gaps].map(({ rule }) => rule)]);
   // With part of the machine out of sight, a rule that met nothing has not passed.
   const hasAccelerators = machine.nodes.some(({ isAccelerator }) => isAccelerator);
-  for (const rule of listsEverything(machine) ? [] : CORE_RULE_NAMES) {
+  for (const rule of machine.listsEverything ? [] : CORE_RULE_NAMES) {
     const isMoot = rule === "contradiction" || (hasAccelerators && (ABOUT_NPUS.test(rule) || ABOUT_GPUS.test(rule)));
-    if (isMoot || found.some((finding) => ruleName(finding.rule) === rule)) continue;
+    if (isMoot || met.has(rule)) continue;
     gaps.push({ rule, reason: "the evidence does not list the PCI bus, so there may be devices that it misses" });
   }
-  return {
-    drafts: [...sources.drafts, ...having(Outcome.Fault).map(toDraft)],
-    gaps,
-    ran: [...sources.ran, ...having(Outcome.Fine).map(({ rule }) => ruleName(rule))],
-  };
+  const sources = sourceResults(machine);
+  return { drafts: [...sources.drafts, ...drafts], gaps, ran: [...sources.ran, ...ran] };
 }

@@ -1,5 +1,4 @@
 // The facts that are shown of a device, and the tags of the records that each rests on.
-import { Node } from "../../../assembly/layout.js";
 import { hex } from "../../core/address.js";
 import { readConnections } from "../../core/connection.js";
 import type { Interface } from "../../core/facts.js";
@@ -127,11 +126,9 @@ export function factDefinitions(node: MachineNode): FactDefinition[] {
     value === undefined || value === null || value === "" || value === false
       ? []
       : [{ name, value: String(value), rests, nodes }];
-  const inHex = (column: Node, digits: number): string | undefined => {
-    const value = node.value(column);
-    return value === null ? undefined : hex(value, digits);
-  };
-  const owner = node.machine.nodes[node.value(Node.LinkOwner) ?? node.index];
+  const inHex = (value: number | null, digits: number): string | undefined =>
+    value === null ? undefined : hex(value, digits);
+  const owner = node.linkOwner ?? node;
   const ends = parent?.role.endsWith("-port") ? [owner, parent] : [owner];
   const errors = Object.entries(part.errors ?? {}).filter(([, count]) => count !== undefined);
   const cliques = part.fabric?.cliques?.map((id) => id ?? "none").join(", ");
@@ -184,12 +181,12 @@ export function factDefinitions(node: MachineNode): FactDefinition[] {
     ),
     ...fact(
       "Vendor and device",
-      inHex(Node.Vendor, 4) && `${inHex(Node.Vendor, 4)}:${inHex(Node.Device, 4) ?? "????"}`,
+      inHex(node.vendorId, 4) && `${inHex(node.vendorId, 4)}:${inHex(node.deviceId, 4) ?? "????"}`,
       IDS,
     ),
-    ...fact("Class", inHex(Node.Class, 6), CLASS),
+    ...fact("Class", inHex(node.classCode, 6), CLASS),
     ...fact("Driver", part.driver === null ? "none" : part.driver, tagged(/^driver$|^Kernel driver|Device_Service/)),
-    ...fact("ACS control", inHex(Node.Acs, 4)?.replace(/^/, "0x"), tagged(/^ACS Control|^ACSCtl/)),
+    ...fact("ACS control", inHex(node.acsControl, 4)?.replace(/^/, "0x"), tagged(/^ACS Control|^ACSCtl/)),
     ...fact(
       "IOMMU group",
       part.iommuGroup !== undefined && `${part.iommuGroup} ${part.iommuType ?? ""}`.trim(),

@@ -1,10 +1,9 @@
 // Sorts nodes into shapes and shapes into models, and tells how each odd node differs from its model's majority.
-import { Flag, Node } from "../../../assembly/layout.js";
-import { ChangeType } from "../../../assembly/layout-details.js";
-import { type Comparison, compare, type RawChange } from "../../core/diff/compare.js";
+import { type Comparison, compare, isOfShape } from "../../core/diff/compare.js";
 import { createChange, type Voice, wordChange } from "../../core/diff/wording.js";
 import type { Machine } from "../../core/machine.js";
 import type { MachineNode } from "../../core/node.js";
+import { KINDS } from "../../core/pack-nodes.js";
 import { worstFirst } from "../../core/severity.js";
 import { brief, listOf, noun, plural } from "../../core/words.js";
 import type { Change } from "../../snapshot/generated/diff.js";
@@ -30,11 +29,9 @@ class Shape {
   standing: FleetGroup["standing"] = "majority";
 
   constructor(public nodes: FleetNode[]) {
-    const devices = nodes[0].load().treeOrder.filter((node) => node.has(Flag.Important));
-    const idOf = (node: MachineNode): string => `${node.kind} ${node.value(Node.Vendor)} ${node.value(Node.Device)}`;
-    const models = groupBy(devices, idOf).sort(
-      ([a], [b]) => (a.value(Node.Kind) as number) - (b.value(Node.Kind) as number),
-    );
+    const devices = nodes[0].load().treeOrder.filter((node) => node.isImportant);
+    const idOf = (node: MachineNode): string => `${node.kind} ${node.vendorId} ${node.deviceId}`;
+    const models = groupBy(devices, idOf).sort(([a], [b]) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
     for (const group of models) this.parts.set(idOf(group[0]), group.length);
     this.summary =
       models.map((group) => `${group.length} x ${group[0].name || noun(group[0])}`).join(", ") || "no devices";
@@ -82,14 +79,6 @@ function sortIntoModels(shapes: Shape[]): Shape[][] {
   return models;
 }
 
-/** What the fingerprint leaves out is not known of the peers, only of the one compared with. */
-function isOfShape({ type, severity, members }: RawChange): boolean {
-  if (type === ChangeType.Acs || type === ChangeType.PeerAccess || type === ChangeType.OnlyNew) return false;
-  if (type === ChangeType.OnlyOld) return members.some(({ old }) => old?.has(Flag.Important));
-  const isIdling = (type === ChangeType.Speed || type === ChangeType.Bandwidth) && members[0].now?.has(Flag.MayIdle);
-  return severity !== "info" || (!isIdling && members.some(({ old, now }) => (old ?? now)?.matters));
-}
-
 function differences({ changes }: Comparison, peers: number): Change[] {
   const verbs = peers === 1 ? { are: "is", have: "has" } : { are: "are", have: "have" };
   const voice: Voice = {
@@ -101,7 +90,7 @@ function differences({ changes }: Comparison, peers: number): Change[] {
     if (worded?.kind === "missing") worded.message += voice.was("it", "have");
     if (worded?.kind === "added") worded.message += voice.was("none", "have");
     if (worded) return worded;
-    const unseen = change.members.flatMap(({ old }) => (old?.has(Flag.Important) ? brief(old) : []));
+    const unseen = change.members.flatMap(({ old }) => (old?.isImportant ? brief(old) : []));
     return createChange(
       "coverage",
       "warning",

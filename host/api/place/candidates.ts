@@ -1,5 +1,4 @@
 // Which accelerators a job may get.
-import { Flag, Node } from "../../../assembly/layout.js";
 import type { Machine } from "../../core/machine.js";
 import type { MachineNode } from "../../core/node.js";
 import { isPassedThrough } from "../../core/placement.js";
@@ -12,10 +11,10 @@ const INTEL = 0x8086;
 const MAJOR_ALARM = 2;
 
 /** One job runs on one runtime. */
-const familyOf = (node: MachineNode): string => `${node.kind} ${node.value(Node.Vendor)}`;
+const familyOf = (node: MachineNode): string => `${node.kind} ${node.vendorId}`;
 
 function whyUnusable(node: MachineNode): string | false {
-  if (node.has(Flag.Lost)) return "it does not answer";
+  if (node.isLost) return "it does not answer";
   if (isPassedThrough(node)) return "it is held for a virtual machine";
   if (node.part.mig) return "it is split by MIG";
   return (node.part.npu?.health ?? 0) >= MAJOR_ALARM && "its health is a major or critical alarm";
@@ -51,7 +50,7 @@ function largestFamily(accelerators: MachineNode[]): MachineNode[] {
     accelerators.filter((node) => familyOf(node) === key),
   );
   const weight = (family: MachineNode[]): number =>
-    family.length + (family[0].part.indices ? 0.5 : 0) - (family[0].value(Node.Vendor) === INTEL ? 0.25 : 0);
+    family.length + (family[0].part.indices ? 0.5 : 0) - (family[0].vendorId === INTEL ? 0.25 : 0);
   return families.sort((a, b) => weight(b) - weight(a))[0];
 }
 

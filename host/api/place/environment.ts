@@ -1,5 +1,4 @@
 // The variables that confine a job to its devices.
-import { Listing, Node, System } from "../../../assembly/layout.js";
 import { compareAddresses } from "../../core/join-by-order.js";
 import type { MachineNode } from "../../core/node.js";
 import type { NicPort } from "../../core/placement.js";
@@ -22,8 +21,7 @@ function cudaVariables(chosen: MachineNode[], family: MachineNode[], notices: st
     PLAIN_NAME.test(part.serials?.uuid ?? "") ? part.serials?.uuid : undefined,
   );
   if (uuids) return { CUDA_VISIBLE_DEVICES: uuids.map((uuid) => `GPU-${uuid}`).join(",") };
-  const isWhole =
-    family[0].machine.tables.system.get(System.Listing, 0) !== Listing.Some && family.every(({ address }) => address);
+  const isWhole = family[0].machine.listsEverything && family.every(({ address }) => address);
   const inOrder = family.toSorted((a, b) => compareAddresses(a.part, b.part));
   const numbers =
     each(chosen, ({ part }) => part.indices?.nvml) ??
@@ -45,7 +43,7 @@ function ascendVariables(chosen: MachineNode[], notices: string[]): Variables | 
 }
 
 function deviceVariables(chosen: MachineNode[], family: MachineNode[], notices: string[]): Variables | undefined {
-  const vendor = chosen[0].value(Node.Vendor);
+  const vendor = chosen[0].vendorId;
   if (chosen[0].kind === "npu") return ascendVariables(chosen, notices);
   if (vendor === NVIDIA) return cudaVariables(chosen, family, notices);
   const indices = vendor === AMD ? each(chosen, ({ part }) => part.indices?.rocm) : undefined;

@@ -1,40 +1,38 @@
 // Why a placement is what it is.
-import { Merit, NicUse } from "../../../assembly/layout-placement.js";
-import type { Placement } from "../../core/placement.js";
+import type { Advantage, Placement, PortUse } from "../../core/placement.js";
 import { formatBandwidth, listOf, plural } from "../../core/words.js";
 import type { PlaceReport } from "../../snapshot/generated/place.js";
 
 const LEFT = "the free devices that it leaves are better connected for the next job";
-const ADVANTAGES: Record<Merit, string> = {
-  [Merit.WorstKind]: "its worst pair has a better kind of link",
-  [Merit.WorstBandwidth]: "its worst pair has more bandwidth",
-  [Merit.Total]: "it has more bandwidth in all, with shared uplinks counted once",
-  [Merit.Kinds]: "its pairs have better kinds of link",
-  [Merit.LeftWorstKind]: LEFT,
-  [Merit.LeftWorstBandwidth]: LEFT,
-  [Merit.LeftTotal]: LEFT,
-  [Merit.LeftKinds]: LEFT,
-  [Merit.HostBandwidth]: "its links to the processors are faster",
-  [Merit.NicNearness]: "its NICs are nearer",
-  [Merit.Classes]: "its devices are closer together on PCIe",
-  [Merit.LeftClasses]: LEFT,
-  [Merit.Count]: "",
+const ADVANTAGES: Record<Advantage, string> = {
+  WorstKind: "its worst pair has a better kind of link",
+  WorstBandwidth: "its worst pair has more bandwidth",
+  Total: "it has more bandwidth in all, with shared uplinks counted once",
+  Kinds: "its pairs have better kinds of link",
+  LeftWorstKind: LEFT,
+  LeftWorstBandwidth: LEFT,
+  LeftTotal: LEFT,
+  LeftKinds: LEFT,
+  HostBandwidth: "its links to the processors are faster",
+  NicNearness: "its NICs are nearer",
+  Classes: "its devices are closer together on PCIe",
+  LeftClasses: LEFT,
 };
 
 function searchReason({ isExact, tried, decidedBy }: Placement): string {
   if (!isExact) return `Not exact: there are too many sets to try them all, and this is the best of ${tried}.`;
   if (decidedBy === null) return "These are all the free devices.";
-  return decidedBy === Merit.Count
+  return decidedBy === "Tie"
     ? `None of the ${tried} possible sets is better; of those as good, this has the lowest numbers.`
     : `The best of all ${tried} possible sets; beside the next best, ${ADVANTAGES[decidedBy]}.`;
 }
 
 function nicReasons({ ports, chosen }: Placement): string[] {
-  const named = (use: NicUse): string[] =>
+  const named = (use: PortUse): string[] =>
     ports
       .filter((port) => port.use === use)
       .map(({ node, name, number }) => (name ? `${node.label} (${name}${number ? `:${number}` : ""})` : node.label));
-  const [down, managing] = [named(NicUse.Down), named(NicUse.Management)];
+  const [down, managing] = [named("Down"), named("Management")];
   return [
     !chosen.some(({ port }) => port) && (ports.length > 0 ? "No NIC is usable." : "No NIC is listed."),
     down.length > 0 && `Passed over as down: ${listOf(down)}.`,

@@ -1,3 +1,4 @@
+import { Flag } from "../../../assembly/layout.js";
 import { Change, ChangeType, DiffOption, type Match } from "../../../assembly/layout-details.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import type { Machine } from "../machine.js";
@@ -69,4 +70,18 @@ export function compare(before: Machine, after: Machine, { peers = false, worseP
     }
   }
   return { before, after, changes: [...changes.values()], matched };
+}
+
+/** The old machine's devices that the new evidence would not list. */
+export function unseenDevices({ changes }: Comparison): MachineNode[] {
+  const members = changes.find(({ type }) => type === ChangeType.OnlyOld)?.members ?? [];
+  return members.flatMap(({ old }) => (old?.isImportant ? old : []));
+}
+
+/** Whether a change is to something that the fingerprint covers, and so holds for every machine of a shape. */
+export function isOfShape({ type, severity, members }: RawChange): boolean {
+  if (type === ChangeType.Acs || type === ChangeType.PeerAccess || type === ChangeType.OnlyNew) return false;
+  if (type === ChangeType.OnlyOld) return members.some(({ old }) => old?.isImportant);
+  const isIdling = (type === ChangeType.Speed || type === ChangeType.Bandwidth) && members[0].now?.has(Flag.MayIdle);
+  return severity !== "info" || (!isIdling && members.some(({ old, now }) => (old ?? now)?.matters));
 }

@@ -1,5 +1,4 @@
 // Slurm's gres.conf.
-import { Flag, Node } from "../../../assembly/layout.js";
 import { connectionBetween } from "../../core/connection.js";
 import { compareAddresses } from "../../core/join-by-order.js";
 import type { Machine } from "../../core/machine.js";
@@ -22,9 +21,9 @@ interface DeviceFile {
 
 function deviceFile(node: MachineNode, position: number): DeviceFile | undefined {
   const { minor, aclPhysical } = node.part.indices ?? {};
-  if (node.value(Node.Vendor) === NVIDIA)
+  if (node.vendorId === NVIDIA)
     return { prefix: "/dev/nvidia", number: minor ?? position, isAssumed: minor === undefined };
-  if (node.value(Node.Vendor) === HUAWEI)
+  if (node.vendorId === HUAWEI)
     return aclPhysical === undefined ? undefined : { prefix: "/dev/davinci", number: aclPhysical };
   const render = node.part.interfaces?.map(({ name }) => /^renderD(\d+)$/.exec(name)?.[1]).find(Boolean);
   return render ? { prefix: "/dev/dri/renderD", number: Number(render) } : undefined;
@@ -52,19 +51,16 @@ function linkCount(a: MachineNode, b: MachineNode): number | undefined {
   if (a === b) return -1;
   const connection = connectionBetween(a, b);
   if (connection?.isFabric) return Number(/^NV(\d+)$/.exec(connection.link ?? "")?.[1] ?? 1);
-  return connection?.stated || (a.has(Flag.FabricListed) && b.has(Flag.FabricListed)) ? 0 : undefined;
+  return connection?.stated || (a.isFabricListed && b.isFabricListed) ? 0 : undefined;
 }
 
 function machineLines(machine: Machine, notices: Set<string>): string[] {
-  const accelerators = machine.nodes.filter((node) => node.isAccelerator && node.has(Flag.Important));
+  const accelerators = machine.nodes.filter((node) => node.isAccelerator && node.isImportant);
   const inOrder = accelerators.every(({ address }) => address)
     ? accelerators.sort((a, b) => compareAddresses(a.part, b.part))
     : accelerators;
   const devices = inOrder.flatMap((node) => {
-    const file = deviceFile(
-      node,
-      inOrder.filter((other) => other.value(Node.Vendor) === node.value(Node.Vendor)).indexOf(node),
-    );
+    const file = deviceFile(node, inOrder.filter((other) => other.vendorId === node.vendorId).indexOf(node));
     return file ? { node, ...file } : [];
   });
   const unnamed = inOrder.filter((node) => !devices.some((device) => device.node === node)).map(({ label }) => label);

@@ -1,5 +1,4 @@
 // NCCL_TOPO_FILE. NCCL's parser takes no declaration, tab or entity, so only plain values are written, an element to a line.
-import { Flag, Node } from "../../../assembly/layout.js";
 import { hex } from "../../core/address.js";
 import { cpuList } from "../../core/cpu-mask.js";
 import { GIGATRANSFERS } from "../../core/link-speed.js";
@@ -67,9 +66,9 @@ function pciAttributes(node: MachineNode): Record<string, unknown> {
   const speed = GIGATRANSFERS[(node.link?.capableSpeed ?? node.link?.speed ?? 0) - 1];
   return {
     busid: node.address,
-    class: id(node.value(Node.Class) ?? (node.isEndpoint ? CLASSES[node.kind] : BRIDGE_CLASS), 6),
-    vendor: id(node.value(Node.Vendor), 4),
-    device: id(node.value(Node.Device), 4),
+    class: id(node.classCode ?? (node.isEndpoint ? CLASSES[node.kind] : BRIDGE_CLASS), 6),
+    vendor: id(node.vendorId, 4),
+    device: id(node.deviceId, 4),
     subsystem_vendor: id(node.part.subsystemVendor, 4),
     subsystem_device: id(node.part.subsystemDevice, 4),
     link_speed: speed && `${speed.toFixed(1)} GT/s PCIe`,
@@ -85,9 +84,7 @@ function pciLines(node: MachineNode, wanted: Set<MachineNode>): string[] {
 }
 
 export function ncclXml(machine: Machine): Exported {
-  const all = machine.treeOrder.filter(
-    (node) => (node.isAccelerator || node.kind === "nic") && node.has(Flag.Important),
-  );
+  const all = machine.treeOrder.filter((node) => (node.isAccelerator || node.kind === "nic") && node.isImportant);
   const isPlaced = ({ address, root }: MachineNode): boolean =>
     address !== null && (root.role === "host-bridge" || root.role === "numa-node");
   const devices = all.filter((node) => isPlaced(node) && !node.part.unit);

@@ -1,5 +1,4 @@
 // The words in and beside each box.
-import { Flag, Node } from "../../../assembly/layout.js";
 import { cpuList } from "../../core/cpu-mask.js";
 import type { Machine } from "../../core/machine.js";
 import type { MachineNode } from "../../core/node.js";
@@ -53,12 +52,12 @@ export function deviceCaption(node: MachineNode, frame: Frame, foldedFunctions: 
   const interfaces = (node.part.interfaces ?? []).filter(
     ({ type, name }) => type !== "drm" && type !== "block" && name !== node.label,
   );
-  const cpuLinks = node.value(Node.CpuLinks);
+  const cpuLinks = node.cpuLinks;
   return {
-    label: node.has(Flag.FabricSwitch) || !node.label ? capitalized(noun(node)) : node.label,
-    name: node.has(Flag.FabricSwitch) ? "" : node.name,
+    label: node.isFabricSwitch || !node.label ? capitalized(noun(node)) : node.label,
+    name: node.isFabricSwitch ? "" : node.name,
     detail: joined([
-      node.has(Flag.Lost) && "not answering",
+      node.isLost && "not answering",
       slotWords(node),
       shortAddress(node),
       node.nearNuma !== null && node.nearNuma !== frame.numa && `NUMA ${node.nearNuma}`,
@@ -81,7 +80,7 @@ export function bridgeCaption({ shape, node }: Item): string[] {
   const product =
     /\b(PEX ?\w+|ConnectX\S+|BlueField\S+)/.exec(node.name)?.[1] ?? node.name.replace(/^.* (?=\[\w{4}:)/, "");
   const title = node.label || capitalized(noun(node));
-  return [title, shortAddress(node), product, node.has(Flag.Declared) ? "declared" : ""].filter(Boolean);
+  return [title, shortAddress(node), product, node.isDeclared ? "declared" : ""].filter(Boolean);
 }
 
 export interface WireCaption {
@@ -98,8 +97,8 @@ export function wireCaption({ wired, parent, shape }: Item, previous?: Item): Wi
   const { link, slot } = wired ?? {};
   const speed = link && (formatLink(link.speed, link.width) || (link.bandwidth && formatBandwidth(link.bandwidth)));
   const rated = link && formatLink(link.capableSpeed, link.capableWidth);
-  const owner = wired?.value(Node.LinkOwner) ?? null;
-  const isShared = owner !== null && previous?.wired?.value(Node.LinkOwner) === owner;
+  const owner = wired?.linkOwner;
+  const isShared = owner !== undefined && previous?.wired?.linkOwner === owner;
   // A device has its slot in its own box.
   const isNewSlot = shape !== "device" && slot && slot.name !== parent?.node?.slot?.name && !isShared;
   const isNarrow = Boolean(link?.width && link.capableWidth && link.width < link.capableWidth);

@@ -1,4 +1,3 @@
-import { Flag } from "../../../assembly/layout.js";
 import type { Machine } from "../../core/machine.js";
 import { mention } from "../../core/words.js";
 import { element } from "../xml.js";
@@ -163,7 +162,7 @@ export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: 
       ghost ??
       (stack && stackCaption(stack)) ??
       (node && isWide && deviceCaption(node, frame, foldedFunctions.get(node) ?? 0));
-    const classes = [shape, shape === "device" && node?.kind, node?.has(Flag.Declared) && "declared"];
+    const classes = [shape, shape === "device" && node?.kind, node?.isDeclared && "declared"];
     const descriptions = (stack ?? (node ? [node] : [])).map((one) =>
       [one.label, mention(one)].filter(Boolean).join(": "),
     );

@@ -1,5 +1,4 @@
 // The links that bypass PCIe. Devices that all reach each other share one bar, in place of a line for each pair.
-import { Node } from "../../../assembly/layout.js";
 import { type PairConnection, readConnections } from "../../core/connection.js";
 import type { Machine } from "../../core/machine.js";
 import type { MachineNode } from "../../core/node.js";
@@ -34,7 +33,7 @@ export const stubKey = (bar: Bar, node: MachineNode): string => `${bar.key}-${no
 
 function switchBar(machine: Machine): Bar | undefined {
   const members = machine.nodes.flatMap((node) => {
-    const [links, megabytes] = [node.value(Node.SwitchLinks), node.value(Node.SwitchMegabytes)];
+    const [links, megabytes] = [node.switchLinks, node.switchBandwidth];
     if (!node.isAccelerator || !(links || megabytes)) return [];
     return { node, label: links ? `NV${links}` : formatBandwidth(megabytes as number) };
   });

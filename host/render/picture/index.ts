@@ -1,5 +1,4 @@
 // The picture of a machine, as SVG text. The analyzer and `export --format svg` both draw with this.
-import { Node } from "../../../assembly/layout.js";
 import { isFabricUntold } from "../../core/connection.js";
 import type { Machine } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
@@ -135,7 +134,7 @@ export class Picture {
         ...(new Set(processors).size > 1 ? [INTERCONNECT_KEY] : []),
         ...this.fabricKeys(from, to),
       ],
-      narrowest: crossed.filter(({ wired }) => owner && wired?.value(Node.LinkOwner) === owner.index).map(wireKey),
+      narrowest: crossed.filter(({ wired }) => owner && wired?.linkOwner === owner).map(wireKey),
     };
   }
 }

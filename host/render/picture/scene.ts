@@ -1,6 +1,5 @@
 // What the picture holds: the machine's tree with its ports, and whatever is of no interest, folded away.
-import { Flag, PcieClass } from "../../../assembly/layout.js";
-import { readConnections } from "../../core/connection.js";
+import { className, readConnections } from "../../core/connection.js";
 import type { Machine } from "../../core/machine.js";
 import type { MachineNode } from "../../core/node.js";
 
@@ -63,7 +62,7 @@ const MOST_NICS_APART = 24;
 const isPort = ({ role }: MachineNode): boolean => role === "root-port" || role === "downstream-port";
 
 function shownNodes(machine: Machine, { all, reveal = [] }: SceneOptions): Set<MachineNode> {
-  const important = machine.nodes.filter((node) => node.has(Flag.Important));
+  const important = machine.nodes.filter((node) => node.isImportant);
   // A guest may have nothing but virtual functions, and a desktop nothing of note.
   const wanted = all || important.length === 0 ? machine.nodes : important;
   const shown = new Set<MachineNode>();
@@ -81,7 +80,7 @@ function shapeOf(node: MachineNode): Item["shape"] {
 
 function buildItems(node: MachineNode, shown: Set<MachineNode>): Item[] {
   const children = node.children.filter((child) => shown.has(child)).flatMap((child) => buildItems(child, shown));
-  const isInsideGpu = node.has(Flag.InsideGpu);
+  const isInsideGpu = node.isInsideGpu;
   if (children.length > 0 && (isPort(node) || isInsideGpu || node.role === "numa-node")) {
     for (const child of children) {
       child.absorbed.push(node);
@@ -96,8 +95,7 @@ function buildItems(node: MachineNode, shown: Set<MachineNode>): Item[] {
 
 /** Equal for devices that one box may stand for. */
 function likeness({ shape, node }: Item, kinds: string[]): string | undefined {
-  if (shape !== "device" || !node || !kinds.includes(node.kind) || node.has(Flag.Lost | Flag.Suspended))
-    return undefined;
+  if (shape !== "device" || !node || !kinds.includes(node.kind) || node.isLost || node.isSuspended) return undefined;
   return JSON.stringify([node.kind, node.name, node.nearNuma, node.link]);
 }
 
@@ -123,7 +121,7 @@ function clusterLoose(machine: Machine, loose: Item[]): Item[] {
   const groups = new Map(loose.filter(({ shape }) => shape === "device").map((item) => [item.node, [item]]));
   for (const { a, b, classes } of groups.size > 1 ? readConnections(machine) : []) {
     const [first, second] = [groups.get(a), groups.get(b)];
-    if (classes !== PcieClass.Pix || !first || !second || first === second) continue;
+    if (className(classes) !== "PIX" || !first || !second || first === second) continue;
     first.push(...second);
     for (const { node } of second) groups.set(node, first);
   }
