@@ -12,14 +12,15 @@ export class Table {
     this.cells = filled(columns * capacity, UNKNOWN);
   }
 
+  /** Columns are constants, so only the row needs checking. */
   get(column: i32, row: i32): i32 {
     assert(<u32>row < <u32>this.rows);
-    return this.cells[column * this.capacity + row];
+    return load<i32>(changetype<usize>(this.cells) + (column * this.capacity + row) * 4);
   }
 
   set(column: i32, row: i32, value: i32): void {
     assert(<u32>row < <u32>this.rows);
-    this.cells[column * this.capacity + row] = value;
+    store<i32>(changetype<usize>(this.cells) + (column * this.capacity + row) * 4, value);
   }
 
   /** Keeps what an earlier, more trusted source said. */

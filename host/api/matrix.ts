@@ -18,8 +18,8 @@ const labelNumber = ({ label }: MachineNode): number => Number(/\d*$/.exec(label
 
 /** `all` is in tree order. The others follow the vendors' tools: accelerators by number, then NICs. */
 export function selectDevices(machine: Machine, set: MatrixOptions["devices"] = "default"): MachineNode[] {
-  const endpoints = machine.treeOrder.filter((node) => node.isEndpoint);
-  if (set === "all") return endpoints;
+  if (set === "all") return machine.treeOrder.filter((node) => node.isEndpoint);
+  const endpoints = machine.treeOrder.filter((node) => node.kind !== "other");
   // A paste may name its NICs rather than number them; its own order is then kept.
   const order = (node: MachineNode): number => (node.address ? labelNumber(node) : node.index);
   const kinds = set === "default" ? ["gpu", "npu", "accelerator", "nic"] : ["gpu", "npu", "accelerator"];

@@ -1,9 +1,7 @@
-import type { FleetDiffReport, Severity } from "../api/index.js";
+import type { Severity } from "../api/index.js";
 import { reaches } from "../core/severity.js";
-import { fleetDiffVerdicts } from "../render/gate/fleet.js";
 import { formatVerdicts, type GateFormat } from "../render/gate/index.js";
 import type { Verdict } from "../render/gate/verdict.js";
-import { fleetDiffSummary, fleetDiffText } from "../render/text/fleet.js";
 import type { Terminal } from "../render/text/terminal.js";
 import { EXIT_FAILED, printReport } from "./command.js";
 
@@ -30,12 +28,4 @@ export function printGate<Report extends { notices: string[] }>(
     format === "text" || format === "json" ? asText : () => formatVerdicts(verdicts, format, { failOn, summary }),
   );
   if (verdicts.some(({ findings }) => reaches(findings, failOn))) process.exitCode = EXIT_FAILED;
-}
-
-export function printFleetDiff(report: FleetDiffReport, args: GateArguments): void {
-  printGate(report, args, {
-    verdicts: fleetDiffVerdicts(report),
-    asText: fleetDiffText,
-    summary: fleetDiffSummary(report),
-  });
 }

@@ -14,9 +14,12 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { analyze, collect, InputError, type Machine, open, type Snapshot } from "../api/node.js";
-import { naming } from "../snapshot/errors.js";
+import { analyze } from "../api/analyze.js";
+import { open } from "../api/open.js";
+import type { Machine } from "../core/machine.js";
+import { InputError, naming } from "../snapshot/errors.js";
 import { enforceLimit } from "../snapshot/limits.js";
+import type { Snapshot } from "../snapshot/snapshot.js";
 import { pause, STDOUT, writeStream } from "./streams.js";
 
 export const displayName = (file: string): string => (file === "-" ? "standard input" : file);
@@ -73,9 +76,18 @@ export function readBytes(file: string): Buffer {
   });
 }
 
+export const JSON_LINES = /\.(jsonl|ndjson)$/i;
+
+/** Whether the path holds the snapshots of many nodes. */
+export function isFleet(path: string | undefined): path is string {
+  return path !== undefined && (JSON_LINES.test(path) || (existsSync(path) && statSync(path).isDirectory()));
+}
+
 /** A snapshot or any importable file; with no file, this machine. */
 export async function loadSnapshot(file: string | undefined): Promise<Snapshot> {
-  return file === undefined ? collect() : open(readBytes(file), displayName(file));
+  return file === undefined
+    ? (await import("../collect/index.js")).collect()
+    : open(readBytes(file), displayName(file));
 }
 
 export async function loadMachine(file: string | undefined): Promise<Machine> {

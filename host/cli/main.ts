@@ -1,11 +1,13 @@
 import { InputError } from "../snapshot/errors.js";
 import { EXIT_COULD_NOT_RUN } from "./command.js";
-import { COMMANDS } from "./commands/index.js";
+import { allCommands, COMMANDS } from "./commands/index.js";
 import { parsePlainly } from "./plain-arguments.js";
 import { tell } from "./streams.js";
 
 async function main(args: string[]): Promise<void> {
-  const call = parsePlainly(COMMANDS, args) ?? (await (await import("./parser.js")).parse(COMMANDS, args));
+  const command = await COMMANDS.get(args[0])?.();
+  let call = command && parsePlainly(command, args.slice(1));
+  call ??= await (await import("./parser.js")).parse(await allCommands(), args);
   await call?.command.run(call.args);
 }
 

@@ -21,9 +21,8 @@ function tokenize(options: Record<string, Options>, args: string[]): ReturnType<
 /** Words that yargs gives a meaning of their own. */
 const SPECIAL = /^(--|help|true|false|-\w.+|--[\w-]+=(["'].*)?|["'].*|)$/;
 
-export function parsePlainly(commands: Command[], [name, ...rest]: string[]): Call | undefined {
-  const command = commands.find(({ usage }) => usage.split(" ")[0] === name);
-  const tokens = command && !rest.some((word) => SPECIAL.test(word)) && tokenize(command.options, rest);
+export function parsePlainly(command: Command, rest: string[]): Call | undefined {
+  const tokens = !rest.some((word) => SPECIAL.test(word)) && tokenize(command.options, rest);
   if (!tokens) return undefined;
   const args: Call["args"] = {};
   for (const [key, { array, demandOption }] of Object.entries(command.positionals ?? {})) {

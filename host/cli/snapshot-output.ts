@@ -1,7 +1,8 @@
 // How the commands that make a snapshot write it.
 import { mkdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { InputError, type Snapshot, serializeSnapshot } from "../api/node.js";
+import { InputError } from "../snapshot/errors.js";
+import { type Snapshot, serializeSnapshot } from "../snapshot/snapshot.js";
 import { OUTPUT_OPTION } from "./command.js";
 import { withFile, writeOutput } from "./io.js";
 import { isTerminal, STDOUT } from "./streams.js";

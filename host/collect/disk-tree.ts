@@ -1,10 +1,11 @@
-import { closeSync, constants, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, constants, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import type { FileTree } from "../sources/sysfs/file-tree.js";
 
 /** No file that the walk reads comes near this, but a saved tree could link to an endless device. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 /** For a file under /proc/sys the kernel allocates all that is asked for, and refuses megabytes. */
 const READ_BYTES = 16 * 1024;
+const SHORT_READ_BYTES = 1024;
 
 function unlessAbsent<T>(action: () => T, absent = ["ENOENT", "ENOTDIR"]): T | undefined {
   try {
@@ -16,8 +17,6 @@ function unlessAbsent<T>(action: () => T, absent = ["ENOENT", "ENOTDIR"]): T | u
 }
 
 function withDescriptor<T>(path: string, use: (descriptor: number) => T): T | undefined {
-  // Many of the files tried are absent, and an exception costs ten times as much as asking.
-  if (!existsSync(path)) return undefined;
   // Not blocking, so that a named pipe in a saved tree cannot stop us.
   const descriptor = unlessAbsent(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
   if (descriptor === undefined) return undefined;
@@ -37,8 +36,9 @@ export function diskTree(root: string): FileTree {
   function readWhole(descriptor: number): string {
     for (let length = 0; length < text.length; ) {
       const count = readSync(descriptor, text, length, Math.min(READ_BYTES, text.length - length), null);
-      if (count === 0) return text.toString("utf8", 0, length);
       length += count;
+      // The kernel hands out up to a page at a time, so much less than that is the end.
+      if (count < SHORT_READ_BYTES) return text.toString("utf8", 0, length);
     }
     throw Object.assign(new Error("file too large"), { code: "EFBIG" });
   }

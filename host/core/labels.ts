@@ -11,16 +11,15 @@ function vendorLabel({ part: { label, indices } }: MachineNode): string | undefi
 }
 
 /** A short name for each endpoint: the vendor's own where there is one, else the next free in order of address. */
-export function assignLabels(nodes: MachineNode[]): string[] {
-  const labels = nodes.map(() => "");
+export function assignLabels(endpoints: MachineNode[]): Map<MachineNode, string> {
+  const labels = new Map<MachineNode, string>();
   const taken = new Set<string>();
   const unnamed: MachineNode[] = [];
-  for (const node of nodes) {
-    if (!node.isEndpoint) continue;
+  for (const node of endpoints) {
     const label = vendorLabel(node);
     if (label === undefined || taken.has(label)) unnamed.push(node);
     else {
-      labels[node.index] = label;
+      labels.set(node, label);
       taken.add(label);
     }
   }
@@ -31,7 +30,7 @@ export function assignLabels(nodes: MachineNode[]): string[] {
     const prefix = PREFIXES[node.kind];
     let number = next.get(prefix) ?? 0;
     while (taken.has(prefix + number)) number++;
-    labels[node.index] = prefix + number;
+    labels.set(node, prefix + number);
     next.set(prefix, number + 1);
   }
   return labels;

@@ -45,13 +45,16 @@ function packSystem(readings: Reading[], { numaNodes, guest }: SystemFacts): Tab
   return table;
 }
 
+/** A loop of parents is past the limit too. */
 function enforceNesting({ nodes }: Join): void {
-  for (const start of nodes.length > LIMITS.nesting ? nodes : []) {
+  if (nodes.length <= LIMITS.nesting) return;
+  let deepest = 0;
+  for (let start = 0; start < nodes.length && deepest <= LIMITS.nesting; start++) {
     let depth = 0;
-    for (let node = start; node.parent >= 0; node = nodes[node.parent]) {
-      enforceLimit("nesting", ++depth, "levels of PCI bridges");
-    }
+    for (let node = nodes[start].parent; node >= 0 && depth <= LIMITS.nesting; node = nodes[node].parent) depth++;
+    if (depth > deepest) deepest = depth;
   }
+  enforceLimit("nesting", deepest, "levels of PCI bridges");
 }
 
 /** One machine, analyzed. Its tables are the host's own copies, so any number can be alive at once. */
@@ -65,7 +68,8 @@ export class Machine {
   /** @internal */ readonly disagreements: Disagreement[];
   /** @internal */ readonly joinNotices: string[];
   /** @internal */ readonly readings: Reading[];
-  private labelsByNode?: string[];
+  private readonly labels: Map<MachineNode, string>[] = [];
+  private inTreeOrder?: MachineNode[];
 
   /** @internal `readings` are in order of trust. */
   constructor(
@@ -122,13 +126,18 @@ export class Machine {
   }
 
   /** @internal Every node, parents first and children in order of address. */
-  get treeOrder(): MachineNode[] {
-    return this.nodes.map((node) => node.atRank);
+  get treeOrder(): readonly MachineNode[] {
+    this.inTreeOrder ??= this.nodes.map((node) => node.atRank);
+    return this.inTreeOrder;
   }
 
-  /** @internal */
-  get labels(): string[] {
-    this.labelsByNode ??= assignLabels(this.nodes);
-    return this.labelsByNode;
+  /** @internal Most endpoints are the processor's own, and are labelled only if one of them is asked about. */
+  labelOf(node: MachineNode): string {
+    if (!node.isEndpoint) return "";
+    const isOther = node.kind === "other";
+    this.labels[+isOther] ??= assignLabels(
+      this.nodes.filter((peer) => (peer.kind === "other") === isOther && peer.isEndpoint),
+    );
+    return this.labels[+isOther].get(node) as string;
   }
 }

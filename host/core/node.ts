@@ -230,7 +230,7 @@ export class MachineNode {
 
   /** Empty for a bridge. */
   get label(): string {
-    return this.machine.labels[this.index];
+    return this.machine.labelOf(this);
   }
 
   get name(): string {

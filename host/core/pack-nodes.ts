@@ -18,14 +18,20 @@ export function libraryNames(bits: number): string[] {
   return [...LIBRARY_BITS].flatMap(([kind, bit]) => (bits & bit ? kind : []));
 }
 
+/** A digit's code ends in its value, and a letter's in 9 less. */
+function hexByte(text: string, at: number): number {
+  const high = text.charCodeAt(at);
+  const low = text.charCodeAt(at + 1);
+  return (((high & 0xf) + 9 * (high >> 6)) << 4) | ((low & 0xf) + 9 * (low >> 6));
+}
+
 /** Addresses come from `formatAddress` or `formatBus`, so their fields are at known places. */
 function packAddress(table: Table, row: number, address: string): void {
   const bus = address.indexOf(":") + 1;
-  table.set(Node.Domain, row, Number.parseInt(address, 16));
-  table.set(Node.Bus, row, Number.parseInt(address.slice(bus, bus + 2), 16));
-  if (address.length === bus + 2) return;
-  const device = Number.parseInt(address.slice(bus + 3, bus + 5), 16);
-  table.set(Node.Devfn, row, (device << 3) | (address.charCodeAt(bus + 6) & 7));
+  table.set(Node.Domain, row, address.startsWith("0000:") ? 0 : Number.parseInt(address, 16));
+  table.set(Node.Bus, row, hexByte(address, bus));
+  if (address.length > bus + 2)
+    table.set(Node.Devfn, row, (hexByte(address, bus + 3) << 3) | (address.charCodeAt(bus + 6) & 7));
 }
 
 /** -1 is the facts' word for "known to have none". */
@@ -58,7 +64,8 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
   flags |= (part.lost ? Flag.Lost : 0) | (part.bridge ? Flag.Bridge : 0);
   if (part.acsControl !== undefined) flags |= Flag.ConfigRead;
   let seenBy = 0;
-  for (const { reading, part: own } of origins) {
+  for (let at = 0; at < origins.length; at++) {
+    const { reading, part: own } = origins[at];
     if (reading.rank === "library") seenBy |= LIBRARY_BITS.get(reading.kind) ?? 0;
     // sysfs lists the fabric of KFD's devices, not of every function.
     if (reading.facts.listsFabric && !own.lost && (reading.kind !== "sysfs" || own.type === "device")) {
@@ -90,7 +97,9 @@ export function packConfig({ nodes }: Join): { pieces: Table; text: string } {
   let text = "";
   let row = 0;
   for (let node = 0; node < nodes.length; node++) {
-    for (const { offset, bytes } of nodes[node].part.config ?? []) {
+    const { config } = nodes[node].part;
+    for (let at = 0; config && at < config.length; at++) {
+      const { offset, bytes } = config[at];
       pieces.set(Piece.Node, row, node);
       pieces.set(Piece.Offset, row, offset);
       pieces.set(Piece.Start, row, text.length / 2);
@@ -118,8 +127,9 @@ export function packClaims({ byAddress }: Join, readings: Reading[]): { claims: 
   const rows: (number | undefined)[][] = [];
   const slotFacts: SlotFact[] = [];
   for (const slot of readings.flatMap(({ facts }) => facts.slots ?? [])) {
-    let node = byAddress.get(slot.address);
-    for (let fn = 0; node === undefined && fn < 8; fn++) node = byAddress.get(`${slot.address.split(".")[0]}.${fn}`);
+    const [device, named] = slot.address.split(".");
+    let node = named === undefined ? undefined : byAddress.get(slot.address);
+    for (let fn = 0; node === undefined && fn < 8; fn++) node = byAddress.get(`${device}.${fn}`);
     if (node === undefined) continue;
     const identity = slotIdentity(slot);
     const digits = /(\d{1,9})\D*$/.exec(identity)?.[1];

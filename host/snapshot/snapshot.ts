@@ -43,12 +43,17 @@ export function parseSnapshot(text: string): Snapshot {
   return validateSnapshot(parseJson(text));
 }
 
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+/** A copy, since a replacer would make `JSON.stringify` call back for every value. */
+function withSortedKeys(value: unknown): unknown {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  // With no prototype, "__proto__" is a key like any other.
+  const sorted: Record<string, unknown> = Object.setPrototypeOf({}, null);
+  for (const key of Object.keys(value).sort()) sorted[key] = withSortedKeys((value as Record<string, unknown>)[key]);
+  return sorted;
 }
 
 /** Keys are sorted, so that two snapshots of one machine give a short text diff. `compact` gives one line. */
 export function serializeSnapshot(snapshot: Snapshot, { compact = false }: { compact?: boolean } = {}): string {
-  return `${JSON.stringify(validateSnapshot(snapshot), withSortedKeys, compact ? undefined : "\t")}\n`;
+  return `${JSON.stringify(withSortedKeys(validateSnapshot(snapshot)), null, compact ? undefined : "\t")}\n`;
 }

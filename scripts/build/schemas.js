@@ -8,6 +8,16 @@ const INPUTS = ["snapshot", "policy"];
 /** Conditions only narrow a value, and the type generator turns them into open-ended objects. */
 const withoutConditions = (key, value) => (key === "allOf" && value.every((item) => item.if) ? undefined : value);
 
+/** ajv makes a function of each definition that has references, and calling those is most of its time. */
+function inlined(text) {
+  const { definitions, ...schema } = JSON.parse(text);
+  const expand = (key, value) => {
+    if (typeof value === "string" && (key === "description" || key === "title")) return undefined;
+    return value?.$ref ? definitions[value.$ref.split("/").at(-1)] : value;
+  };
+  return JSON.parse(JSON.stringify(schema, expand));
+}
+
 export async function buildSchemas() {
   const { Ajv } = await import("ajv");
   const { default: standalone } = await import("ajv/dist/standalone/index.js");
@@ -19,7 +29,7 @@ export async function buildSchemas() {
     write(`${OUT}/${name}.ts`, await compile(JSON.parse(text, withoutConditions), name, options));
     if (!INPUTS.includes(name)) continue;
     const ajv = new Ajv({ code: { source: true, esm: true }, allowUnionTypes: true, keywords: ["tsType"] });
-    write(`${OUT}/${name}.validator.js`, standalone(ajv, ajv.compile(JSON.parse(text))));
+    write(`${OUT}/${name}.validator.js`, standalone(ajv, ajv.compile(inlined(text))));
     write(
       `${OUT}/${name}.validator.d.ts`,
       'declare const validator: import("../validate.js").Validator;\nexport default validator;\n',

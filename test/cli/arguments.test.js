@@ -1,11 +1,12 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { COMMANDS } from "../../host/cli/commands/index.js";
+import { allCommands } from "../../host/cli/commands/index.js";
 import { parse } from "../../host/cli/parser.js";
 import { parsePlainly } from "../../host/cli/plain-arguments.js";
 import { hopscope } from "../support/cli.js";
 import { seeded } from "../support/random.js";
 
+const COMMANDS = await allCommands();
 const WORDS = ["a.json", "-", "7", "0x10", "1e3", "007", "x y", "true", "help", "", "--", "-5", "'q'", "a=b", "a.b"];
 
 test("whatever the quick parser accepts, yargs reads the same", async () => {
@@ -20,7 +21,7 @@ test("whatever the quick parser accepts, yargs reads the same", async () => {
       return random.pick([[random.pick(WORDS)], type === "boolean" ? [flag] : [flag, value], [`--${name}=${value}`]]);
     };
     const args = [command.usage.split(" ")[0], ...Array.from({ length: random.between(0, 4) }, piece).flat()];
-    const quick = parsePlainly(COMMANDS, args);
+    const quick = parsePlainly(command, args.slice(1));
     if (!quick) continue;
     accepted++;
     const full = await parse(COMMANDS, args);

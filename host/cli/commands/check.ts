@@ -1,4 +1,6 @@
-import { check, initPolicy, parsePolicy } from "../../api/node.js";
+import { check } from "../../api/check/index.js";
+import { initPolicy } from "../../api/check/init.js";
+import { parsePolicy } from "../../api/check/policy.js";
 import { plural } from "../../core/words.js";
 import { checkText } from "../../render/text/check.js";
 import { defineCommand, FAIL_ON_OPTION, FILE_ARGUMENT, GATE_FORMAT_OPTION, OUTPUT_OPTION, toJson } from "../command.js";

@@ -1,7 +1,7 @@
-import { collect, type Snapshot } from "../../api/node.js";
-import { DEFAULT_TIMEOUT_SECONDS } from "../../collect/index.js";
+import { collect, DEFAULT_TIMEOUT_SECONDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
+import type { Snapshot } from "../../snapshot/snapshot.js";
 import { defineCommand } from "../command.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";

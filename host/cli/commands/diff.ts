@@ -1,11 +1,8 @@
-import { diff } from "../../api/node.js";
+import { diff } from "../../api/diff.js";
 import { reaches } from "../../core/severity.js";
 import { diffText } from "../../render/text/diff.js";
 import { defineCommand, EXIT_FAILED, FAIL_ON_OPTION, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
-import { diffFleetFiles } from "../fleet/index.js";
-import { isFleet } from "../fleet/inputs.js";
-import { printFleetDiff } from "../gate.js";
-import { loadMachine } from "../io.js";
+import { isFleet, loadMachine } from "../io.js";
 
 export const diffCommand = defineCommand({
   usage: "diff <old> [new]",
@@ -28,7 +25,7 @@ export const diffCommand = defineCommand({
   },
   async run(args) {
     if (isFleet(args.old) && isFleet(args.new))
-      return printFleetDiff(await diffFleetFiles([args.old], [args.new]), args);
+      return (await import("../fleet/index.js")).printFleetDiff([args.old], [args.new], args);
     const report = diff(await loadMachine(args.old), await loadMachine(args.new), { peers: args.peers });
     printReport(report, args, diffText);
     if (reaches(report.changes, args.failOn)) process.exitCode = EXIT_FAILED;

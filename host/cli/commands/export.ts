@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import { EXPORT_FORMATS, type ExportOptions } from "../../api/export.js";
-import { exportAs, InputError } from "../../api/node.js";
+import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../api/export.js";
+import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";
 import { loadMachine, writeOutput } from "../io.js";

@@ -1,11 +1,11 @@
 import { expandHosts } from "../../api/fleet/hosts.js";
 import { reportFleet } from "../../api/fleet/index.js";
-import { InputError } from "../../api/index.js";
 import { fleetVerdicts } from "../../render/gate/fleet.js";
 import { fleetSummary, fleetText } from "../../render/text/fleet.js";
+import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, FAIL_ON_OPTION, GATE_FORMAT_OPTION, OUTPUT_OPTION } from "../command.js";
-import { diffFleetFiles, readFleet } from "../fleet/index.js";
-import { printFleetDiff, printGate } from "../gate.js";
+import { printFleetDiff, readFleet } from "../fleet/index.js";
+import { printGate } from "../gate.js";
 
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -54,7 +54,7 @@ export const fleetCommand = defineCommand({
     output: OUTPUT_OPTION,
   },
   async run(args) {
-    if (args.baseline !== undefined) return printFleetDiff(await diffFleetFiles([args.baseline], args.paths), args);
+    if (args.baseline !== undefined) return printFleetDiff([args.baseline], args.paths, args);
     const expect = args.expect?.join(",");
     const maxAge = args.maxAge === undefined ? undefined : parseAge(args.maxAge);
     // A mistake in the list should not cost a read of the whole fleet.

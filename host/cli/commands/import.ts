@@ -1,5 +1,7 @@
-import { analyze, InputError, merge } from "../../api/node.js";
+import { analyze } from "../../api/analyze.js";
+import { merge } from "../../api/merge.js";
 import { machineNotices } from "../../api/notices.js";
+import { InputError } from "../../snapshot/errors.js";
 import { defineCommand } from "../command.js";
 import { loadSnapshot } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";

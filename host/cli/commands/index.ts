@@ -1,31 +1,22 @@
 import type { Command } from "../command.js";
-import { checkCommand } from "./check.js";
-import { collectCommand } from "./collect.js";
-import { diffCommand } from "./diff.js";
-import { exportCommand } from "./export.js";
-import { fleetCommand } from "./fleet.js";
-import { importCommand } from "./import.js";
-import { matrixCommand } from "./matrix.js";
-import { pathCommand } from "./path.js";
-import { placeCommand } from "./place.js";
-import { redactCommand } from "./redact.js";
-import { reportCommand } from "./report.js";
-import { showCommand } from "./show.js";
-import { validateCommand } from "./validate.js";
 
-/** In the order of `--help`. */
-export const COMMANDS: Command[] = [
-  collectCommand,
-  showCommand,
-  matrixCommand,
-  pathCommand,
-  diffCommand,
-  checkCommand,
-  fleetCommand,
-  placeCommand,
-  importCommand,
-  exportCommand,
-  reportCommand,
-  redactCommand,
-  validateCommand,
-];
+/** In the order of `--help`. Each is set up only when it is asked for. */
+export const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["collect", async () => (await import("./collect.js")).collectCommand],
+  ["show", async () => (await import("./show.js")).showCommand],
+  ["matrix", async () => (await import("./matrix.js")).matrixCommand],
+  ["path", async () => (await import("./path.js")).pathCommand],
+  ["diff", async () => (await import("./diff.js")).diffCommand],
+  ["check", async () => (await import("./check.js")).checkCommand],
+  ["fleet", async () => (await import("./fleet.js")).fleetCommand],
+  ["place", async () => (await import("./place.js")).placeCommand],
+  ["import", async () => (await import("./import.js")).importCommand],
+  ["export", async () => (await import("./export.js")).exportCommand],
+  ["report", async () => (await import("./report.js")).reportCommand],
+  ["redact", async () => (await import("./redact.js")).redactCommand],
+  ["validate", async () => (await import("./validate.js")).validateCommand],
+]);
+
+export function allCommands(): Promise<Command[]> {
+  return Promise.all([...COMMANDS.values()].map((load) => load()));
+}

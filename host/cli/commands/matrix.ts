@@ -1,5 +1,4 @@
-import { DEVICE_SETS } from "../../api/matrix.js";
-import { matrix } from "../../api/node.js";
+import { DEVICE_SETS, matrix } from "../../api/matrix.js";
 import { matrixText } from "../../render/text/matrix.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { loadMachine } from "../io.js";

@@ -1,11 +1,13 @@
 import { newestOfEach, shortName } from "../../api/fleet/hosts.js";
-import { InputError, type Machine, path, pathAcross } from "../../api/index.js";
+import { pathAcross } from "../../api/fleet/path.js";
+import { path } from "../../api/path.js";
+import type { Machine } from "../../core/machine.js";
 import { fabricPathText } from "../../render/text/fleet.js";
 import { pathText } from "../../render/text/path.js";
+import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { readFleet } from "../fleet/index.js";
-import { isFleet } from "../fleet/inputs.js";
-import { loadMachine } from "../io.js";
+import { isFleet, loadMachine } from "../io.js";
 
 const DEVICE = {
   type: "string",

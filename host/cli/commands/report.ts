@@ -1,9 +1,13 @@
 import { basename } from "node:path";
+import { check } from "../../api/check/index.js";
+import { diff } from "../../api/diff.js";
 import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
-import { check, diff, InputError, type Machine, serializeSnapshot } from "../../api/node.js";
+import type { Machine } from "../../core/machine.js";
 import { Picture } from "../../render/picture/index.js";
 import { fillAnalyzer } from "../../render/report.js";
+import { InputError } from "../../snapshot/errors.js";
 import { beforeAndAfter } from "../../snapshot/sequence.js";
+import { serializeSnapshot } from "../../snapshot/snapshot.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { displayName, loadMachine, writeOutput } from "../io.js";
 import { shippedFile } from "../shipped.js";

@@ -4,7 +4,11 @@ import type { NodeDigest } from "../../api/fleet/digest.js";
 import { compareHosts } from "../../api/fleet/hosts.js";
 import type { Unreadable } from "../../api/fleet/index.js";
 import type { FleetNode } from "../../api/fleet/outliers.js";
-import { type FleetDiffReport, InputError } from "../../api/index.js";
+import { fleetDiffVerdicts } from "../../render/gate/fleet.js";
+import { fleetDiffSummary, fleetDiffText } from "../../render/text/fleet.js";
+import { InputError } from "../../snapshot/errors.js";
+import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
+import { type GateArguments, printGate } from "../gate.js";
 import { displayName } from "../io.js";
 import { type Location, load, locate } from "./inputs.js";
 import { runTasks } from "./pool.js";
@@ -28,7 +32,7 @@ export async function readFleet(
   return { nodes, unreadable };
 }
 
-export async function diffFleetFiles(before: string[], after: string[]): Promise<FleetDiffReport> {
+async function diffFleetFiles(before: string[], after: string[]): Promise<FleetDiffReport> {
   const [olds, news] = [await readFleet(before), await readFleet(after)];
   const pairing = pairHosts(olds.nodes, news.nodes);
   const results = await runTasks(pairing.pairs.map(([old, now]) => [old.location, now.location]));
@@ -40,4 +44,13 @@ export async function diffFleetFiles(before: string[], after: string[]): Promise
     results.map((result) => (Array.isArray(result) ? result : [])),
     unreadable,
   );
+}
+
+export async function printFleetDiff(before: string[], after: string[], args: GateArguments): Promise<void> {
+  const report = await diffFleetFiles(before, after);
+  printGate(report, args, {
+    verdicts: fleetDiffVerdicts(report),
+    asText: fleetDiffText,
+    summary: fleetDiffSummary(report),
+  });
 }

@@ -2,10 +2,12 @@
 import { closeSync, mkdtempSync, openSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { analyze, type Machine, open } from "../../api/index.js";
+import { analyze } from "../../api/analyze.js";
+import { open } from "../../api/open.js";
+import type { Machine } from "../../core/machine.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { displayName, readBytes, readSome, withFile } from "../io.js";
+import { displayName, JSON_LINES, readBytes, readSome, withFile } from "../io.js";
 
 /** A file, or with a `range` one line of it. */
 export interface Location {
@@ -16,7 +18,6 @@ export interface Location {
 
 const CHUNK_BYTES = 1 << 20;
 const LINE_FEED = 0x0a;
-const JSON_LINES = /\.(jsonl|ndjson)$/i;
 
 function withDescriptor<T>(path: string, use: (descriptor: number) => T): T {
   return withFile(path, "read", () => {
@@ -95,12 +96,6 @@ function locateIn(path: string): Location[] {
 
 export function locate(paths: string[]): Location[] {
   return paths.flatMap(locateIn);
-}
-
-export function isFleet(path: string | undefined): path is string {
-  return (
-    path !== undefined && (JSON_LINES.test(path) || statSync(path, { throwIfNoEntry: false })?.isDirectory() === true)
-  );
 }
 
 function readRange(path: string, [offset, length]: [number, number]): Buffer {

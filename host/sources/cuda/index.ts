@@ -17,11 +17,9 @@ export interface CudaDevice {
 }
 
 function peerAttributes(calls: Calls, device: number): Attribute[] {
+  const own = calls.all("cuDeviceGetP2PAttribute").filter(({ args }) => args[1] === device);
   const answers = (id: number): number[] =>
-    calls
-      .all("cuDeviceGetP2PAttribute")
-      .filter(({ args, code }) => code === 0 && args[0] === id && args[1] === device)
-      .flatMap(({ name, args }) => calls.number(name, ...args) ?? []);
+    own.filter(({ args }) => args[0] === id).flatMap(({ name, args }) => calls.number(name, ...args) ?? []);
   const { rank, access, nativeAtomics, partialAtomics, arrayAccess } = PEER_ATTRIBUTES;
   const abilities = { access, "native atomics": nativeAtomics, "partial atomics": partialAtomics, arrays: arrayAccess };
   const counts = Object.entries(abilities)

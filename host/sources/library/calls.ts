@@ -6,55 +6,80 @@ export const MISSING_SYMBOL = "missing symbol";
 
 type Argument = string | number;
 
+/** Nearly all arguments are a few small numbers, and a number is a far cheaper key than their text. */
+function keyOf(args: Argument[]): Argument {
+  let key = 0;
+  for (let at = 0; at < args.length; at++) {
+    const argument = args[at];
+    if (at > 2 || typeof argument !== "number" || (argument & 0x1ff) !== argument) return args.join();
+    key = key * 0x201 + argument + 1;
+  }
+  return key;
+}
+
 /** A library's recorded calls, looked up by name and arguments. A call that failed, or was never made, gives undefined. */
 export class Calls {
   readonly list: Call[];
   /** The library hung, crashed or gave up, so calls that it would have answered are missing. */
   readonly wasCutShort: boolean;
-  private readonly byKey = new Map<string, Call>();
-  private readonly byName = new Map<string, Call[]>();
+  private readonly byName = new Map<string, { calls: Call[]; byArguments: Map<Argument, Call>; missing?: Call }>();
 
   constructor(source: Source) {
     this.list = (source.data as LibraryData).calls;
     this.wasCutShort = source.status !== "ok" && source.status !== "partial";
     for (const call of this.list) {
-      this.byKey.set(`${call.name} ${call.args}`, call);
-      const named = this.byName.get(call.name);
-      if (named) named.push(call);
-      else this.byName.set(call.name, [call]);
+      let named = this.byName.get(call.name);
+      if (!named) {
+        named = { calls: [], byArguments: new Map() };
+        this.byName.set(call.name, named);
+      }
+      if (call.error === MISSING_SYMBOL) named.missing = call;
+      else {
+        named.calls.push(call);
+        named.byArguments.set(keyOf(call.args), call);
+      }
     }
   }
 
-  get(name: string, ...args: Argument[]): Call | undefined {
-    const call = this.byKey.get(`${name} ${args}`) ?? this.byKey.get(`${name} `);
-    return call && (call.args.length === args.length || call.error === MISSING_SYMBOL) ? call : undefined;
+  private find(name: string, args: Argument[]): Call | undefined {
+    const named = this.byName.get(name);
+    return named?.byArguments.get(keyOf(args)) ?? named?.missing;
   }
 
-  /** Every call of one function, in the order made. */
-  all(name: string): Call[] {
-    return (this.byName.get(name) ?? []).filter((call) => call.error !== MISSING_SYMBOL);
-  }
-
-  outputs(name: string, ...args: Argument[]): Call["outputs"] {
-    const call = this.get(name, ...args);
+  private answer(name: string, args: Argument[]): Call["outputs"] {
+    const call = this.find(name, args);
     return call?.code === 0 ? (call.outputs ?? []) : undefined;
   }
 
+  get(name: string, ...args: Argument[]): Call | undefined {
+    return this.find(name, args);
+  }
+
+  /** Every call of one function, in the order made. */
+  all(name: string): readonly Call[] {
+    return this.byName.get(name)?.calls ?? [];
+  }
+
+  outputs(name: string, ...args: Argument[]): Call["outputs"] {
+    return this.answer(name, args);
+  }
+
   number(name: string, ...args: Argument[]): number | undefined {
-    const value = this.outputs(name, ...args)?.[0];
+    const value = this.answer(name, args)?.[0];
     if (value === undefined || value === null) return undefined;
+    if (Number.isSafeInteger(value)) return value as number;
     if (!/^-?\d{1,20}$/.test(String(value))) throw damaged(name, "a whole number");
     return Number(value);
   }
 
   /** Empty text counts as none. */
   text(name: string, ...args: Argument[]): string | undefined {
-    return String(this.outputs(name, ...args)?.[0] ?? "").trim() || undefined;
+    return String(this.answer(name, args)?.[0] ?? "").trim() || undefined;
   }
 
   /** The first output as a struct of at least `size` bytes. */
   struct(size: number, name: string, ...args: Argument[]): Struct | undefined {
-    const outputs = this.outputs(name, ...args);
+    const outputs = this.answer(name, args);
     if (!outputs) return undefined;
     const [hex] = outputs;
     if (typeof hex !== "string" || hex.length < size * 2 || /[^0-9a-f]/i.test(hex)) {
@@ -96,7 +121,9 @@ export class Struct {
   }
 
   u32(offset: number): number {
-    return this.u16(offset) + this.u16(offset + 2) * 0x1_0000;
+    if (offset + 4 > this.length) return Number.NaN;
+    const swapped = Number.parseInt(this.hex(offset, 4), 16);
+    return ((swapped << 24) | ((swapped & 0xff00) << 8) | ((swapped >>> 8) & 0xff00) | (swapped >>> 24)) >>> 0;
   }
 
   /** Exact below 2^53, which every size and count is. */
@@ -110,7 +137,28 @@ export class Struct {
 
   /** A `char[length]`; empty text counts as none. */
   text(offset = 0, length = this.length - offset): string | undefined {
-    return new TextDecoder().decode(this.bytes(offset, length)).split("\0", 1)[0].trim() || undefined;
+    const digits = this.hex(offset, length);
+    let end = digits.indexOf("00");
+    while (end % 2 === 1) end = digits.indexOf("00", end + 1);
+    return new TextDecoder().decode(this.bytes(offset, (end < 0 ? digits.length : end) >> 1)).trim() || undefined;
+  }
+
+  /** The set bits as a list, `0-55,112-167`; undefined if there are none. */
+  bits(): string | undefined {
+    const edges: number[] = [];
+    const words = Math.ceil(this.digits.replace(/(?<!0)0+$/, "").length / 8);
+    for (let word = 0, last = 0; word <= words; word++) {
+      const value = this.u32(word * 4) || 0;
+      // A bit that differs from the one below it starts or ends a run.
+      for (let flips = value ^ ((value << 1) | last); flips !== 0; flips &= flips - 1) {
+        edges.push(word * 32 + 31 - Math.clz32(flips & -flips));
+      }
+      last = value >>> 31;
+    }
+    const runs = edges.flatMap((first, at) =>
+      at % 2 ? [] : first + 1 === edges[at + 1] ? `${first}` : `${first}-${edges[at + 1] - 1}`,
+    );
+    return runs.join(",") || undefined;
   }
 
   uuid(offset = 0): string {

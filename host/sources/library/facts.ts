@@ -38,16 +38,3 @@ export function numberSharedFunctions(parts: Part[]): void {
     if (sharing.length > 1) part.unit = sharing.indexOf(part);
   }
 }
-
-/** The set bits of little-endian bytes as a list, `0-55,112-167`; undefined if there are none. */
-export function listOfBits(bytes: Uint8Array): string | undefined {
-  const isSet = (bit: number): boolean => Boolean((bytes[bit >> 3] >> (bit & 7)) & 1);
-  const runs: string[] = [];
-  for (let bit = 0; bit < bytes.length * 8; bit++) {
-    if (!isSet(bit)) continue;
-    const first = bit;
-    while (isSet(bit + 1)) bit++;
-    runs.push(first === bit ? `${first}` : `${first}-${bit}`);
-  }
-  return runs.join(",") || undefined;
-}

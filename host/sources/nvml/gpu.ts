@@ -1,6 +1,6 @@
 import type { Part } from "../../core/facts.js";
 import type { Calls } from "../library/calls.js";
-import { attribute, known, listOfBits, STATE, serial } from "../library/facts.js";
+import { attribute, known, STATE, serial } from "../library/facts.js";
 import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";
 import { addressIn, PCI_INFO_BYTES } from "./structs.js";
 
@@ -10,10 +10,8 @@ export const gpuId = (index: number): string => `nvml:${index}`;
 export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
   const text = (name: string): string | undefined => calls.text(`nvmlDeviceGet${name}`, gpu);
   const number = (name: string): number | undefined => calls.number(`nvmlDeviceGet${name}`, gpu);
-  const bits = (name: string, ...args: number[]): string | undefined => {
-    const set = calls.struct(0, `nvmlDeviceGet${name}`, gpu, ...args);
-    return set && listOfBits(set.bytes(0, set.length));
-  };
+  const bits = (name: string, ...args: number[]): string | undefined =>
+    calls.struct(0, `nvmlDeviceGet${name}`, gpu, ...args)?.bits();
   const pci = calls.struct(PCI_INFO_BYTES, "nvmlDeviceGetPciInfo_v3", gpu);
   const nodes = bits("MemoryAffinity", 0);
   const cpus = bits("CpuAffinity");

@@ -8,8 +8,8 @@ export function addressIn(pciInfo: Struct | undefined): string | undefined {
   if (!pciInfo) return undefined;
   const [domain, bus, device] = [16, 20, 24].map((offset) => pciInfo.u32(offset));
   if (domain === 0xffffffff || bus > 0xff || device > 0x1f || domain + bus + device === 0) return undefined;
-  // The function is only in the text, and is not 0 on a virtual function.
-  const fn = Number(/\.([0-7])$/.exec(pciInfo.text(36, 32) ?? "")?.[1] ?? 0);
+  // The function is only in the text (a dot and a digit, here in hexadecimal), and is not 0 on a virtual function.
+  const fn = Number(/^(?:(?!00)..)*?2e3([0-7])00/.exec(pciInfo.hex(36, 32))?.[1] ?? 0);
   return formatAddress({ domain, bus, device, function: fn });
 }
 

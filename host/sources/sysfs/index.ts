@@ -3,9 +3,10 @@ import type { Facts, Part } from "../../core/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Source, SysfsData } from "../../snapshot/snapshot.js";
+import { memoize } from "../memoize.js";
 import type { SourceModule } from "../module.js";
 import { readKfd } from "./kfd.js";
-import { lastSegment, readFunction } from "./read-function.js";
+import { lastSegment, readFunction, trimmed } from "./read-function.js";
 import { readSystem } from "./read-system.js";
 import { redactSysfs } from "./redact.js";
 import { FUNCTION_NAME, HOST_BRIDGE_NAME } from "./walk.js";
@@ -33,24 +34,17 @@ function nameOf({ vendor, device }: Part, names: Record<string, string>): string
   return product && maker ? `${maker} ${product}` : product;
 }
 
+const groupTypeFile = memoize((link) => `${IOMMU_GROUPS}/${lastSegment(link)}/type`);
+
 /** An address in two places would make two devices one, or a bridge its own ancestor. */
-function assertOnePlaceEach(functions: SysfsData["functions"], folders: Iterable<string>): void {
-  const paths = new Map<string, string>();
-  const twice = (name: string): InputError => new InputError(`${name} is listed twice`);
-  for (const { path } of functions) {
-    const name = lastSegment(path);
-    if (paths.has(name)) throw twice(name);
-    paths.set(name, path);
-  }
-  for (const folder of folders)
-    if ((paths.get(lastSegment(folder)) ?? folder) !== folder) throw twice(lastSegment(folder));
-}
+const listedTwice = (address: string): InputError => new InputError(`${address} is listed twice`);
 
 function read(source: Source): Facts {
   const data = source.data as SysfsData;
   enforceLimit("functions", data.functions.length, "PCI functions");
   const parts: Part[] = [];
   const parents = new Map<string, string | undefined>();
+  const paths = new Map<string, string>();
   // Trees are saved with more or fewer files, so a file's absence means something only if others have it.
   const hasDrivers = data.functions.some(({ links }) => links?.driver);
   const hasLinkFiles = data.functions.some(({ files }) => files.max_link_speed);
@@ -60,6 +54,8 @@ function read(source: Source): Facts {
     const cut = entry.path.lastIndexOf("/");
     const address = entry.path.slice(cut + 1);
     if (!FUNCTION_NAME.test(address)) throw new InputError(`"${entry.path}" is not the folder of a PCI function`);
+    if (paths.has(address)) throw listedTwice(address);
+    paths.set(address, entry.path);
     const folder = entry.path.slice(0, cut);
     if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts));
     const part = readFunction(entry, address, parents.get(folder));
@@ -67,18 +63,22 @@ function read(source: Source): Facts {
       if (hasDrivers) part.driver ??= null;
       if (hasLinkFiles && !part.link && !part.suspended) part.portType = -1;
     }
-    if (part.iommuGroup !== undefined) part.iommuType = data.files[`${IOMMU_GROUPS}/${part.iommuGroup}/type`]?.trim();
+    if (part.iommuGroup !== undefined)
+      part.iommuType = trimmed(data.files[groupTypeFile(entry.links?.iommu_group) ?? ""]);
     if (data.names) part.model = nameOf(part, data.names);
     parts.push(part);
   }
 
-  assertOnePlaceEach(data.functions, parents.keys());
+  for (const folder of parents.keys()) {
+    if ((paths.get(lastSegment(folder)) ?? folder) !== folder) throw listedTwice(lastSegment(folder));
+  }
   const unlisted = Object.keys(data.errors).some(
     (path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)),
   );
-  const kfd = readKfd(data.files);
+  const systemPaths = Object.keys(data.files);
+  const kfd = readKfd(data.files, systemPaths);
   return {
-    ...readSystem(data),
+    ...readSystem(data, systemPaths),
     parts: kfd.parts.length > 0 ? [...parts, ...kfd.parts] : parts,
     links: kfd.links,
     listsFabric: kfd.parts.length > 0,

@@ -52,11 +52,14 @@ function toPart(node: Properties, address: string, partitions: number, rocm: num
   }) as Part;
 }
 
-export function readKfd(files: Record<string, string>): { parts: Part[]; links: FabricLink[] } {
+export function readKfd(
+  files: Record<string, string>,
+  paths = Object.keys(files),
+): { parts: Part[]; links: FabricLink[] } {
   const nodes = new Map<number, Properties>();
   const edges: Properties[] = [];
-  for (const [path, text] of Object.entries(files)) {
-    const match = NODE_FILE.exec(path);
+  for (const path of paths.filter((path) => path.startsWith("sys/class/kfd/"))) {
+    const [match, text] = [NODE_FILE.exec(path), files[path]];
     if (match && path.includes("_links/")) edges.push(parseProperties(text));
     else if (match) nodes.set(Number(match[1]), parseProperties(text));
   }

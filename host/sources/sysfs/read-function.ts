@@ -1,16 +1,16 @@
 import type { Attribute, Interface, Part, Port } from "../../core/facts.js";
 import { parseSpeed } from "../../core/link-speed.js";
 import type { SysfsFunction } from "../../snapshot/snapshot.js";
+import { memoize } from "../memoize.js";
 import type { Strings } from "./recorder.js";
 import { applyProductData } from "./vpd.js";
 
 /** Decimal, or hexadecimal after `0x`; a negative number is the kernel's "unknown". */
-export function count(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
+export const count = memoize((text) => {
   // biome-ignore lint/correctness/useParseIntRadix: the prefix picks the radix
   const value = Number.parseInt(text);
   return value >= 0 ? value : undefined;
-}
+});
 
 export function lastSegment(path: string): string {
   const end = path.endsWith("/") ? path.length - 1 : path.length;
@@ -18,9 +18,10 @@ export function lastSegment(path: string): string {
 }
 
 /** The names of the single counters vary between kernels; those of the totals do not. */
-function errorTotal(text: string | undefined): number | undefined {
-  return text === undefined ? undefined : count(/TOTAL_ERR_\w+ (\d+)/.exec(text)?.[1]);
-}
+const errorTotal = memoize((text) => count(/TOTAL_ERR_\w+ (\d+)/.exec(text)?.[1]));
+const speedOf = memoize(parseSpeed);
+const targetOf = memoize(lastSegment);
+export const trimmed = memoize((text) => text.trim());
 
 function readPorts(files: Strings, folder: string): Port[] {
   const prefix = `${folder}ports/`;
@@ -76,40 +77,36 @@ function readInterface(part: Part, files: Strings, folder: string): Interface | 
   return type === "drm" ? { type, name } : undefined;
 }
 
-/** For a tree saved without the single id files. */
-function applyModalias(part: Part, modalias: string): void {
+/** Vendor, device, subsystem vendor, subsystem device and class, for a function that lacks their own files. */
+const idsOf = memoize((modalias) => {
   const fields = /v(\w{8})d(\w{8})sv(\w{8})sd(\w{8})bc(\w\w)sc(\w\w)i(\w\w)/.exec(modalias);
-  if (!fields) return;
-  part.vendor ??= count(`0x${fields[1]}`);
-  part.device ??= count(`0x${fields[2]}`);
-  part.subsystemVendor ??= count(`0x${fields[3]}`);
-  part.subsystemDevice ??= count(`0x${fields[4]}`);
-  part.classCode ??= count(`0x${fields.slice(5).join("")}`);
-}
+  return fields ? [...fields.slice(1, 5), fields.slice(5).join("")].map((digits) => count(`0x${digits}`)) : undefined;
+});
 
 /** What the function's own folder says. */
 export function readFunction({ files, links, config, vpd }: SysfsFunction, address: string, parent?: string): Part {
   const numa = count(files.numa_node);
+  const ids = idsOf(files.modalias);
   const part: Part = {
     id: address,
     type: "function",
     address,
     parent,
-    vendor: count(files.vendor),
-    device: count(files.device),
-    subsystemVendor: count(files.subsystem_vendor),
-    subsystemDevice: count(files.subsystem_device),
+    vendor: count(files.vendor) ?? ids?.[0],
+    device: count(files.device) ?? ids?.[1],
+    subsystemVendor: count(files.subsystem_vendor) ?? ids?.[2],
+    subsystemDevice: count(files.subsystem_device) ?? ids?.[3],
     revision: count(files.revision),
-    classCode: count(files.class),
+    classCode: count(files.class) ?? ids?.[4],
     config,
     numa,
     // With no NUMA node the kernel lists every CPU, which says nothing about nearness.
-    cpus: numa === undefined ? undefined : files.local_cpulist?.trim(),
+    cpus: numa === undefined ? undefined : trimmed(files.local_cpulist),
     cpuMask: numa === undefined ? undefined : files.local_cpus,
-    driver: links?.driver && lastSegment(links.driver),
-    iommuGroup: links?.iommu_group ? count(lastSegment(links.iommu_group)) : undefined,
+    driver: targetOf(links?.driver),
+    iommuGroup: count(targetOf(links?.iommu_group)),
     iommuType: undefined,
-    physicalFunction: links?.physfn && lastSegment(links.physfn),
+    physicalFunction: targetOf(links?.physfn),
     suspended: files["power/runtime_status"]?.startsWith("suspended"),
     portType: undefined,
     model: undefined,
@@ -118,9 +115,9 @@ export function readFunction({ files, links, config, vpd }: SysfsFunction, addre
   };
   if (files.max_link_speed !== undefined || files.current_link_speed !== undefined) {
     part.link = {
-      speed: parseSpeed(files.current_link_speed),
+      speed: speedOf(files.current_link_speed),
       width: count(files.current_link_width),
-      maxSpeed: parseSpeed(files.max_link_speed),
+      maxSpeed: speedOf(files.max_link_speed),
       maxWidth: count(files.max_link_width),
     };
   }
@@ -131,7 +128,6 @@ export function readFunction({ files, links, config, vpd }: SysfsFunction, addre
       fatal: errorTotal(files.aer_dev_fatal),
     };
   }
-  if (files.modalias) applyModalias(part, files.modalias);
   // Processor internals, most of a server's functions, have none of what follows.
   if (part.classCode !== undefined && (part.classCode >> 16 === 0x06 || part.classCode >> 8 === 0x0880) && !vpd) {
     return part;

@@ -29,5 +29,7 @@ export function readDmiSlot(raw: string): SlotFact | undefined {
 /** `dddd:bb` alone is a placeholder with no device. */
 export function readDirectorySlot(name: string, address: string): SlotFact | undefined {
   const trimmed = address.trim();
-  return trimmed.split(":").length === 3 ? { source: "slots-directory", name, address: trimmed } : undefined;
+  return trimmed.indexOf(":") !== trimmed.lastIndexOf(":")
+    ? { source: "slots-directory", name, address: trimmed }
+    : undefined;
 }

@@ -3,7 +3,7 @@ import type { SysfsData } from "../../snapshot/snapshot.js";
 import { count } from "./read-function.js";
 import { readDirectorySlot, readDmiSlot } from "./read-slots.js";
 import type { Strings } from "./recorder.js";
-import { CPUS, DMI, NODES, SLOTS } from "./walk-system.js";
+import { CPUS, DMI, IOMMU_GROUPS, NODES, SLOTS } from "./walk-system.js";
 
 /** For processors with no hypervisor flag. EC2 calls its bare-metal types `*.metal`. */
 const GUEST_MODEL = /^(QEMU|VMware|Xen|innotek|Parallels|Microsoft Corporation Virtual|Amazon EC2 (?!.*metal))|KVM/;
@@ -20,10 +20,16 @@ function readNumaNode(files: Strings, id: number): NumaNode {
   };
 }
 
-function readCpu(files: Strings, id: number): Cpu {
-  const file = (name: string): number | undefined => count(files[`${CPUS}/cpu${id}/topology/${name}`]);
-  // Core ids repeat between the dies of one package; a core's first thread does not.
-  return { id, package: file("physical_package_id"), core: file("thread_siblings_list") ?? file("core_id") };
+const PACKAGE_FILE = "physical_package_id";
+
+function readCpu(files: Strings, packagePath: string): Cpu {
+  const folder = packagePath.slice(0, -PACKAGE_FILE.length);
+  return {
+    id: Number.parseInt(folder.slice(`${CPUS}/cpu`.length), 10),
+    package: count(files[packagePath]),
+    // Core ids repeat between the dies of one package; a core's first thread does not.
+    core: count(files[`${folder}thread_siblings_list`] ?? files[`${folder}core_id`]),
+  };
 }
 
 function readProcessor(files: Strings, model: string | undefined): Pick<SystemFacts, "processor" | "guest"> {
@@ -43,16 +49,21 @@ function readProcessor(files: Strings, model: string | undefined): Pick<SystemFa
 }
 
 /** What the files outside the PCI functions say. */
-export function readSystem({ files, binaries = {} }: SysfsData): Pick<Facts, "system" | "slots" | "attributes"> {
+export function readSystem(
+  { files, binaries = {} }: SysfsData,
+  paths: string[],
+): Pick<Facts, "system" | "slots" | "attributes"> {
   const nodeIds = new Set<number>();
-  const cpuIds: number[] = [];
+  const cpus: Cpu[] = [];
   const slots: (SlotFact | undefined)[] = Object.values(binaries).map(readDmiSlot);
   const modules = new Map<string, string | null>();
-  for (const path in files) {
+  for (const path of paths) {
+    if (path.startsWith(IOMMU_GROUPS)) continue;
     if (path.startsWith(CPUS)) {
-      if (path.endsWith("/physical_package_id")) cpuIds.push(Number.parseInt(path.slice(CPUS.length + 4), 10));
+      if (path.endsWith(PACKAGE_FILE)) cpus.push(readCpu(files, path));
     } else if (path.startsWith(`${NODES}/node`)) nodeIds.add(Number.parseInt(path.slice(NODES.length + 5), 10));
-    else if (path.startsWith(SLOTS)) slots.push(readDirectorySlot(path.split("/")[4], files[path]));
+    else if (path.startsWith(SLOTS))
+      slots.push(readDirectorySlot(path.slice(SLOTS.length + 1, path.lastIndexOf("/")), files[path]));
     else if (path.startsWith("sys/module/") && path.endsWith("/")) {
       modules.set(path.split("/")[2], files[`${path}version`]?.trim() ?? null);
     }
@@ -71,7 +82,7 @@ export function readSystem({ files, binaries = {} }: SysfsData): Pick<Facts, "sy
       model,
       ...readProcessor(files, model),
       numaNodes: nodeIds.size > 0 ? [...nodeIds].sort(ascending).map((id) => readNumaNode(files, id)) : undefined,
-      cpus: cpuIds.length > 0 ? cpuIds.sort(ascending).map((id) => readCpu(files, id)) : undefined,
+      cpus: cpus.length > 0 ? cpus.sort((a, b) => a.id - b.id) : undefined,
       modules: modules.size > 0 ? Object.fromEntries(modules) : undefined,
     },
   };

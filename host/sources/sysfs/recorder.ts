@@ -2,8 +2,13 @@ import type { FileTree } from "./file-tree.js";
 
 export type Strings = Record<string, string>;
 
+const DIGITS: string[] = [];
+
 export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (DIGITS.length === 0) for (let byte = 0; byte < 256; byte++) DIGITS.push(byte.toString(16).padStart(2, "0"));
+  let text = "";
+  for (let at = 0; at < bytes.length; at++) text += DIGITS[bytes[at]];
+  return text;
 }
 
 export function fromHex(text: string): Uint8Array {

@@ -4,19 +4,20 @@ import { walkConfig } from "./walk-config.js";
 
 export const CONFIG_SUSPENDED = "the device is suspended";
 
+const ID_FILES = ["vendor", "device", "subsystem_vendor", "subsystem_device", "revision"];
 const FILES = [
-  ...["vendor", "device", "subsystem_vendor", "subsystem_device", "revision", "class", "numa_node", "max_link_speed"],
+  ...["power/runtime_status", "class", "numa_node", "max_link_speed"],
   ...["label", "index", "acpi_index", "sriov_numvfs", "sriov_totalvfs"],
   ...["aer_dev_correctable", "aer_dev_nonfatal", "aer_dev_fatal"],
 ];
-/** Reading these wakes a suspended device. */
-const WAKING_FILES = [
-  ...["current_link_speed", "current_link_width", "max_link_width"],
-  ...["unique_id", "serial_number", "product_name", "vbios_version", "current_compute_partition"],
-];
+/** Reading either of these wakes a suspended device. */
+const LINK_FILES = ["current_link_speed", "current_link_width", "max_link_width"];
+const WAKING_FILES = ["unique_id", "serial_number", "product_name", "vbios_version", "current_compute_partition"];
 /** Of accelerators, NICs and drives only: a server has hundreds of processor functions. */
 const DEVICE_FILES = ["resource", "enable", "power_state", "driver_override", "ari_enabled"];
 const DEVICE_CLASS = /^0x(01|02|03|0b|12|0c06|0680)/;
+/** Host bridges, system peripherals and performance counters: the processor's own functions. */
+const INTERNAL_CLASS = /^0x(0600|080[0-6]|0880|1101|1300)/;
 const LINKS = /^(driver|iommu_group|physfn|virtfn\d+)$/;
 const MAX_VPD_BYTES = 4096;
 
@@ -53,23 +54,28 @@ export function walkFunction(recorder: Recorder, path: string): SysfsFunction | 
   if (entries.length === 0) return undefined;
   const present = new Set(entries);
   const files: Strings = {};
+  if (present.has("power")) present.add("power/runtime_status");
   const copy = (names: string[]): void =>
     recorder.copy(
       files,
       path,
-      names.filter((name) => present.has(name.split("/")[0])),
+      names.filter((name) => present.has(name)),
       "",
     );
 
-  copy(["power/runtime_status", ...FILES]);
+  copy(FILES);
   const asleep = files["power/runtime_status"]?.startsWith("suspended");
-  if (!asleep) copy(WAKING_FILES);
-  // Each of these says again what another file says, so it is needed only in its absence.
+  const isDevice = DEVICE_CLASS.test(files.class ?? "");
+  const isInternal = INTERNAL_CLASS.test(files.class ?? "");
+  // Opening files is most of the cost, so of those that say the same thing the fewest are read.
+  if (isInternal || !present.has("subsystem_vendor")) copy(["modalias"]);
+  if (!isInternal || !files.modalias) copy(ID_FILES);
   copy([present.has("local_cpulist") ? "local_cpulist" : "local_cpus"]);
-  if (!present.has("subsystem_vendor")) copy(["modalias"]);
-  if (DEVICE_CLASS.test(files.class ?? "")) copy(DEVICE_FILES);
-  if (DEVICE_CLASS.test(files.class ?? "") || files.class?.startsWith("0x0604")) {
-    copy(["firmware_node/path", "firmware_node/sun"]);
+  if (!asleep && !(isInternal && files.max_link_speed?.startsWith("Unknown"))) copy(LINK_FILES);
+  if (!asleep) copy(WAKING_FILES);
+  if (isDevice) copy(DEVICE_FILES);
+  if ((isDevice || files.class?.startsWith("0x0604")) && present.has("firmware_node")) {
+    recorder.copy(files, path, ["firmware_node/path", "firmware_node/sun"], "");
   }
 
   walkInterfaces(recorder, files, path, "", entries);

@@ -24,7 +24,16 @@ function cpusOf({ numaNodes, coresPerNode = 4 }, numa) {
 function maskOf(range) {
   const [first, last = first] = `${range}`.split("-").map(BigInt);
   const digits = (((1n << (last - first + 1n)) - 1n) << first).toString(16);
-  return digits.padStart(Math.ceil(digits.length / 8) * 8, "0").match(/.{8}/g).join(",");
+  return digits
+    .padStart(Math.ceil(digits.length / 8) * 8, "0")
+    .match(/.{8}/g)
+    .join(",");
+}
+
+function modaliasOf({ vendor, device, subsystem = 0, classCode }) {
+  const field = (value, digits) => value.toString(16).toUpperCase().padStart(digits, "0");
+  const [base, subclass, programming] = field(classCode, 6).match(/../g);
+  return `pci:v${field(vendor, 8)}d${field(device, 8)}sv${field(vendor, 8)}sd${field(subsystem, 8)}bc${base}sc${subclass}i${programming}`;
 }
 
 function interfaceFolders({ net, rdma, serial, fn = 0 }) {
@@ -58,6 +67,7 @@ function functionFolder(node, machine, { root }) {
       device: hex(node.device, 4),
       class: hex(node.classCode, 6),
       revision: "0x01",
+      modalias: modaliasOf(node),
       subsystem_vendor: hex(node.vendor, 4),
       subsystem_device: hex(node.subsystem ?? 0, 4),
       numa_node: node.numa ?? numa,
@@ -99,7 +109,13 @@ function systemFolder(machine) {
       distance: Array.from({ length: numaNodes }, (_, other) => (other === id ? 10 : 21)).join(" "),
     });
   const topology = (id) =>
-    lines({ physical_package_id: Math.floor(id / coresPerNode), core_id: id % coresPerNode, thread_siblings_list: id, core_cpus: maskOf(id), package_cpus: maskOf(cpusOf(machine, Math.floor(id / coresPerNode))), });
+    lines({
+      physical_package_id: Math.floor(id / coresPerNode),
+      core_id: id % coresPerNode,
+      thread_siblings_list: id,
+      core_cpus: maskOf(id),
+      package_cpus: maskOf(cpusOf(machine, Math.floor(id / coresPerNode))),
+    });
   return {
     node: times(numaNodes, (id) => [`node${id}`, node(id)]),
     cpu: times(numaNodes * coresPerNode, (id) => [`cpu${id}`, { topology: topology(id) }]),

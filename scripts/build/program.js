@@ -1,0 +1,49 @@
+// The program that host/cli/launch.ts starts. Every byte of it is read at each start, so what few runs need is apart.
+import { spawnSync } from "node:child_process";
+import { renameSync } from "node:fs";
+import { createRequire } from "node:module";
+import { bundle, SCRIPT } from "./bundle.js";
+import { write } from "./write.js";
+
+const [GOOD, FAULTY] = ["examples/gpu-server.json", "examples/gpu-server-faulty.json"];
+/** The run that fills each cache. None reads the machine that builds. */
+const REHEARSALS = {
+  matrix: ["matrix", GOOD],
+  diff: ["diff", GOOD, FAULTY],
+  check: ["check", FAULTY],
+  collect: ["import", "examples/npu-server.json"],
+  other: ["show", GOOD],
+};
+export const CACHED_COMMANDS = Object.keys(REHEARSALS);
+
+/** Leaves the core, and the packages that are loaded on first use, in files of their own. */
+function keepApart(packages) {
+  const setup = (bundler) => {
+    bundler.onLoad({ filter: /generated[\\/]wasm\.ts$/ }, () => ({
+      contents: 'export default require("node:fs").readFileSync(__dirname + "/core.wasm")',
+    }));
+    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path, importer }) => {
+      if (path.startsWith("node:") || !/(libraries\.cjs|parser\.ts)$/.test(importer)) return undefined;
+      packages.set(path, `packages/${path.replace(/\W+/g, "-").replace(/^-/, "")}.cjs`);
+      return { path: `./${packages.get(path)}`, external: true };
+    });
+  };
+  return { name: "apart", setup };
+}
+
+export async function buildProgram() {
+  const packages = new Map();
+  const code = await bundle("host/cli/main.ts", { ...SCRIPT, minify: true, plugins: [keepApart(packages)] });
+  for (const [name, file] of packages) {
+    write(`dist/${file}`, await bundle(createRequire(import.meta.url).resolve(name), SCRIPT));
+  }
+  // V8 ties a cache to its source only by length, so the program is replaced right after its caches.
+  const draft = `dist/program.${process.pid}.js`;
+  write(draft, `(function (require, __dirname) {${code}\n})`);
+  for (const [name, args] of Object.entries(REHEARSALS)) {
+    const rehearsal = ["scripts/build/code-cache.js", draft, `dist/cache/${name}.bin`, ...args];
+    const { status, stderr } = spawnSync(process.execPath, rehearsal, { encoding: "utf8", timeout: 120_000 });
+    if (status !== 0 && status !== 1) throw new Error(`hopscope ${args.join(" ")} could not run: ${stderr}`);
+  }
+  renameSync(draft, "dist/program.js");
+}
