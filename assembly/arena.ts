@@ -21,7 +21,7 @@ export function createMachine(nodes: Table, system: Table, connections: Table): 
   return new Machine(nodes, system, connections);
 }
 
-export function tableCells(table: Table): StaticArray<i32> {
+export function tableCells(table: Table): usize {
   return table.cells;
 }
 

@@ -92,23 +92,47 @@ class Rows {
     }
   }
 
+  /** A node outside which the row is the same as the one above, or NONE. Neighbours differ only near each other. */
+  private sharedBeyond(row: i32): i32 {
+    if (row == 0 || load<u8>(this.depths + row) != load<u8>(this.depths + row - 1)) return NONE;
+    if (load<u8>(this.numas + row) != load<u8>(this.numas + row - 1)) return NONE;
+    const parent = this.machine.parent(this.devices[row - 1]);
+    return parent == NONE ? NONE : this.machine.commonAncestor(parent, this.devices[row]);
+  }
+
+  private copyRun(row: i32, from: i32, to: i32): void {
+    const size = this.devices.length;
+    const switches = this.planes + row * size;
+    const classes = switches + planeBytes(size);
+    // Faster than `memory.copy`, which leaves WebAssembly, and than one plane after the other.
+    for (let at = from; at < to; at += LANES) {
+      v128.store(switches + at, v128.load(switches + at - size));
+      v128.store(classes + at, v128.load(classes + at - size));
+    }
+  }
+
   /** Left to right: down the ancestors to the device, then up again. */
   writeRow(row: i32): void {
     const machine = this.machine;
+    const shared = this.sharedBeyond(row);
+    const beyond = shared == NONE ? NONE : machine.parent(shared);
     const ancestors = this.ancestors;
     ancestors.length = 0;
-    for (let node = this.devices[row]; node != NONE; node = machine.parent(node)) ancestors.push(node);
+    for (let node = this.devices[row]; node != beyond; node = machine.parent(node)) ancestors.push(node);
     const top = ancestors.length - 1;
-    this.writeRun(row, NONE, 0, this.start(ancestors[top]));
+    if (shared == NONE) this.writeRun(row, NONE, 0, this.start(ancestors[top]));
+    else this.copyRun(row, 0, this.start(shared));
     for (let at = top; at > 0; at--) {
       this.writeRun(row, ancestors[at], this.start(ancestors[at]), this.start(ancestors[at - 1]));
     }
     let column = row + 1;
     for (let at = 0; at <= top; at++) {
-      this.writeRun(row, ancestors[at], column, this.end(ancestors[at]));
-      column = this.end(ancestors[at]);
+      const end = this.end(ancestors[at]);
+      this.writeRun(row, ancestors[at], column, end);
+      column = end;
     }
-    this.writeRun(row, NONE, column, this.devices.length);
+    if (shared == NONE) this.writeRun(row, NONE, column, this.devices.length);
+    else this.copyRun(row, column, this.devices.length);
 
     this.writeCell(row, row, 0, PcieClass.Self);
     const card = machine.get(Node.Card, ancestors[0]);

@@ -3,24 +3,25 @@ import { UNKNOWN } from "./layout";
 /** Integers in columns. Everything lives in one arena that is emptied before each job. */
 export class Table {
   rows: i32 = 0;
-  cells: StaticArray<i32>;
+  /** Not cleared: `add` or the host fills each row. */
+  cells: usize;
 
   constructor(
     public columns: i32,
     public capacity: i32 = 16,
   ) {
-    this.cells = filled(columns * capacity, UNKNOWN);
+    this.cells = heap.alloc(columns * capacity * 4);
   }
 
   /** Columns are constants, so only the row needs checking. */
   get(column: i32, row: i32): i32 {
     assert(<u32>row < <u32>this.rows);
-    return load<i32>(changetype<usize>(this.cells) + (column * this.capacity + row) * 4);
+    return load<i32>(this.cells + (column * this.capacity + row) * 4);
   }
 
   set(column: i32, row: i32, value: i32): void {
     assert(<u32>row < <u32>this.rows);
-    store<i32>(changetype<usize>(this.cells) + (column * this.capacity + row) * 4, value);
+    store<i32>(this.cells + (column * this.capacity + row) * 4, value);
   }
 
   /** Keeps what an earlier, more trusted source said. */
@@ -32,15 +33,17 @@ export class Table {
   add(): i32 {
     if (this.rows == this.capacity) {
       const capacity = this.capacity * 2 + 16;
-      const cells = filled(this.columns * capacity, UNKNOWN);
+      const cells = heap.alloc(this.columns * capacity * 4);
       for (let column = 0; column < this.columns; column++) {
-        const from = changetype<usize>(this.cells) + column * this.capacity * 4;
-        memory.copy(changetype<usize>(cells) + column * capacity * 4, from, this.rows * 4);
+        const from = this.cells + column * this.capacity * 4;
+        memory.copy(cells + column * capacity * 4, from, this.rows * 4);
       }
       this.cells = cells;
       this.capacity = capacity;
     }
-    return this.rows++;
+    const row = this.rows++;
+    for (let column = 0; column < this.columns; column++) this.set(column, row, UNKNOWN);
+    return row;
   }
 }
 

@@ -2,6 +2,7 @@
 import { buildAnalyzer } from "./build/analyzer.js";
 import { buildBundles } from "./build/bundles.js";
 import { buildCore } from "./build/core.js";
+import { buildLicences } from "./build/licences.js";
 import { buildSchemas } from "./build/schemas.js";
 import { buildTypes } from "./build/types.js";
 
@@ -11,6 +12,7 @@ const steps = {
   core: buildCore,
   bundles: buildBundles,
   analyzer: buildAnalyzer,
+  licences: buildLicences,
   types: buildTypes,
 };
 const wanted = process.argv.slice(2);

@@ -1,6 +1,6 @@
 import { InputError, naming } from "../snapshot/errors.js";
-import { enforceJsonLimits } from "../snapshot/json-limits.js";
-import { enforceLimit, LIMITS } from "../snapshot/limits.js";
+import { enforceJsonLimits, mayHaveTooManyValues } from "../snapshot/json-limits.js";
+import { enforceLimit } from "../snapshot/limits.js";
 import {
   createSnapshot,
   FORMAT,
@@ -27,7 +27,7 @@ function knownFormats(): string {
 /** The usual case, which must cost no more than parsing: a snapshot just as it was written. */
 function asSnapshot(text: string): Snapshot | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
-  const couldBeTooMany = text.length > LIMITS.jsonValues;
+  const couldBeTooMany = mayHaveTooManyValues(text);
   if (couldBeTooMany) enforceJsonLimits(text);
   let value: { format?: unknown };
   try {

@@ -11,7 +11,9 @@ export function askSysfs(send: Send): Outcome {
   walkSysfs(diskTree("/"), (piece) => {
     send({ piece });
     for (const { files } of piece.functions ?? []) {
-      if (files.vendor && files.device) ids.add(`${digits(files.vendor)}:${digits(files.device)}`);
+      const [, vendor = files.vendor, device = files.device] =
+        /^pci:v0000(\w{4})d0000(\w{4})/.exec(files.modalias ?? "") ?? [];
+      if (vendor && device) ids.add(`${digits(vendor)}:${digits(device)}`.toLowerCase());
     }
   });
   if (ids.size > 0) send({ piece: { names: namesFrom(readPciIds(), ids) } });

@@ -22,3 +22,12 @@ export function enforceJsonLimits(text: string): void {
   enforceLimit("nesting", depth, "levels of JSON");
   enforceLimit("jsonValues", values, "JSON values");
 }
+
+/** A quick count that takes marks inside strings for values too, so that it errs only on the side of too many. */
+export function mayHaveTooManyValues(text: string): boolean {
+  let marks = 0;
+  for (const mark of text.length > LIMITS.jsonValues ? ",{[" : "") {
+    for (let at = text.indexOf(mark); at >= 0 && marks <= LIMITS.jsonValues; at = text.indexOf(mark, at + 1)) marks++;
+  }
+  return marks > LIMITS.jsonValues;
+}

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
+import { bundle } from "./bundle.js";
 import { write } from "./write.js";
 
 /** The first two are also offered as a before and an after. */
@@ -12,17 +12,7 @@ const EXAMPLES = [
   ["npu-server.json", "An Ascend NPU server"],
 ];
 
-async function bundle(entry, options) {
-  const settings = {
-    entryPoints: [entry],
-    bundle: true,
-    minify: true,
-    write: false,
-    target: "es2022",
-    legalComments: "eof",
-  };
-  return (await build({ ...settings, ...options })).outputFiles[0].text;
-}
+const minified = (entry, options) => bundle(entry, { minify: true, legalComments: "eof", ...options });
 
 /** esbuild escapes `</script`, but after either of these a browser reads on past the closing tag. */
 function script(attributes, text) {
@@ -33,10 +23,10 @@ function script(attributes, text) {
 const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 export async function buildAnalyzer() {
-  const styleModule = await bundle("host/render/picture/style.ts", { format: "esm" });
+  const styleModule = await minified("host/render/picture/style.ts", { format: "esm" });
   const { pageStyle } = await import(`data:text/javascript,${encodeURIComponent(styleModule)}`);
-  const style = pageStyle() + (await bundle("host/web/page.css"));
-  const main = await bundle("host/web/main.tsx");
+  const style = pageStyle() + (await minified("host/web/page.css"));
+  const main = await minified("host/web/main.tsx");
   const examples = EXAMPLES.map(([name, title]) => ({
     name,
     title,
@@ -55,7 +45,7 @@ export async function buildAnalyzer() {
     "<!--style-->": `<style>${style}</style>`,
     "<!--scripts-->": [
       script(' id="examples" type="application/json"', JSON.stringify(examples)),
-      script(' id="worker" type="text/plain"', await bundle("host/web/worker/index.ts")),
+      script(' id="worker" type="text/plain"', await minified("host/web/worker/index.ts")),
       script("", main),
     ].join("\n"),
   };

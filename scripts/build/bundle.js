@@ -2,7 +2,15 @@ import { build } from "esbuild";
 
 export const SCRIPT = { platform: "node", format: "cjs", define: { "import.meta.dirname": "__dirname" } };
 
+/** Their folders. */
+export const bundledPackages = new Set();
+
 export async function bundle(entry, options) {
   const common = { entryPoints: [entry], bundle: true, write: false, target: "es2022", external: ["koffi"] };
-  return (await build({ ...common, ...options })).outputFiles[0].text;
+  const { outputFiles, metafile } = await build({ ...common, metafile: true, ...options });
+  for (const [input, { bytesInOutput }] of Object.entries(Object.values(metafile.outputs)[0].inputs)) {
+    const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
+    if (folder && bytesInOutput > 0) bundledPackages.add(folder);
+  }
+  return outputFiles[0].text;
 }

@@ -66,7 +66,7 @@ export function walkFunction(recorder: Recorder, path: string): SysfsFunction | 
   copy(FILES);
   const asleep = files["power/runtime_status"]?.startsWith("suspended");
   const isDevice = DEVICE_CLASS.test(files.class ?? "");
-  const isInternal = INTERNAL_CLASS.test(files.class ?? "");
+  const isInternal = INTERNAL_CLASS.test(files.class ?? "") && !present.has("vpd");
   // Opening files is most of the cost, so of those that say the same thing the fewest are read.
   if (isInternal || !present.has("subsystem_vendor")) copy(["modalias"]);
   if (!isInternal || !files.modalias) copy(ID_FILES);
