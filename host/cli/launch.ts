@@ -1,16 +1,15 @@
 // What `hopscope` runs: the bundled program, with V8's cache of the code that this command needs. Compiling it would
-// take longer than most commands do. V8 passes over a cache that another release of Node made.
+// take longer than most commands do.
 import { readFileSync } from "node:fs";
 import { Script } from "node:vm";
 
-/** The commands that have a cache of their own; the build fills this in. */
-declare const CACHED_COMMANDS: string[];
+/** The build fills this in: which Node made the caches, and which commands have their own. */
+declare const CACHES: { madeBy: string; commands: string[] };
 
 const folder = import.meta.dirname;
-const cache = CACHED_COMMANDS.includes(process.argv[2]) ? process.argv[2] : "other";
 const filename = `${folder}/program.js`;
-const script = new Script(readFileSync(filename, "utf8"), {
-  filename,
-  cachedData: readFileSync(`${folder}/cache/${cache}.bin`),
-});
-script.runInThisContext()(require, folder);
+const name = CACHES.commands.includes(process.argv[2]) ? process.argv[2] : "other";
+// V8 does not refuse every cache that it cannot run, such as another processor's.
+const fits = CACHES.madeBy === `${process.version} ${process.platform} ${process.arch}`;
+const cachedData = fits ? readFileSync(`${folder}/cache/${name}.bin`) : undefined;
+new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(require, folder);

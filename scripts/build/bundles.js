@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { bundle, SCRIPT } from "./bundle.js";
-import { buildProgram, CACHED_COMMANDS } from "./program.js";
+import { buildProgram, CACHES } from "./program.js";
 import { write } from "./write.js";
 
 /** In Node, esbuild decodes an embedded file natively. */
@@ -12,7 +12,7 @@ const embedCore = {
 const withCore = { plugins: [embedCore], loader: { ".wasm": "binary" } };
 const launcher = {
   banner: { js: "#!/usr/bin/env node" },
-  define: { ...SCRIPT.define, CACHED_COMMANDS: JSON.stringify(CACHED_COMMANDS) },
+  define: { ...SCRIPT.define, CACHES: JSON.stringify(CACHES) },
 };
 
 const BUNDLES = {

@@ -14,7 +14,10 @@ const REHEARSALS = {
   collect: ["import", "examples/npu-server.json"],
   other: ["show", GOOD],
 };
-export const CACHED_COMMANDS = Object.keys(REHEARSALS);
+export const CACHES = {
+  madeBy: `${process.version} ${process.platform} ${process.arch}`,
+  commands: Object.keys(REHEARSALS),
+};
 
 /** Leaves the core, and the packages that are loaded on first use, in files of their own. */
 function keepApart(packages) {
