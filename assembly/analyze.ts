@@ -6,6 +6,7 @@ import { assignNuma, assignRoles } from "./roles";
 import { assignSlots } from "./slots";
 import { Table } from "./table";
 import { buildTree } from "./tree";
+import { findVirtualFunctions } from "./virtual-functions";
 
 /** From evidence to conclusions: fills the node table, the claims and the connections in place. */
 export function analyze(
@@ -16,6 +17,7 @@ export function analyze(
   statements: Table,
 ): void {
   decodeConfigSpace(machine, pieces, configText);
+  findVirtualFunctions(machine);
   buildTree(machine);
   assignRoles(machine);
   assignNuma(machine);

@@ -19,7 +19,7 @@ function describeLink(machine: Machine, owner: i32): i64 {
 }
 
 /** A hash of each node and of everything above it. */
-function describeNodes(machine: Machine, fabricStates: Table): StaticArray<i64> {
+function describeNodes(machine: Machine, states: Table): StaticArray<i64> {
   const hashes = new StaticArray<i64>(machine.count);
   let unplaced = 0;
   for (let rank = 0; rank < machine.count; rank++) {
@@ -32,15 +32,15 @@ function describeNodes(machine: Machine, fabricStates: Table): StaticArray<i64> 
     hash = mix(hash, pairKey(machine.get(Node.NearNuma, node), machine.get(Node.ListedSlot, node)));
     hash = mix(hash, pairKey(machine.get(Node.SwitchLinks, node), machine.get(Node.CpuLinks, node)));
     hash = mix(hash, pairKey(i32(machine.has(node, Flag.Lost)), machine.get(Node.SeenBy, node)));
-    hash = mix(hash, pairKey(machine.kind(node), fabricStates.get(0, node)));
+    hash = mix(hash, pairKey(machine.kind(node), states.get(0, node)));
     hashes[node] = ownsRealLink(machine, node) ? mix(hash, describeLink(machine, node)) : hash;
   }
   return hashes;
 }
 
 /** Sums make the order of host bridges, which follows their bus numbers, no part of it. */
-export function fingerprint(machine: Machine, fabricStates: Table): i64 {
-  const hashes = describeNodes(machine, fabricStates);
+export function fingerprint(machine: Machine, states: Table): i64 {
+  const hashes = describeNodes(machine, states);
   let sum: i64 = 0;
   for (let node = 0; node < machine.count; node++) sum += hashes[node];
   const connections = machine.connections;

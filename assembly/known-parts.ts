@@ -39,6 +39,16 @@ const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x
 const SUPERCHIP_GPUS: StaticArray<u32> = [0x10de2342, 0x10de2348, 0x10de2941, 0x10de2e12, 0x10de31c2];
 /** The SXM2 P100 and V100s, which POWER machines join to the CPU by NVLink. */
 const POWER_GPUS: StaticArray<u32> = [0x10de15f9, 0x10de1db1, 0x10de1db5];
+/** The virtual functions of Mellanox's, Intel's, Broadcom's, Huawei's and Pensando's NICs. */
+const VIRTUAL_FUNCTIONS: StaticArray<u32> = [
+  0x15b31004, 0x15b31012, 0x15b31014, 0x15b31016, 0x15b31018, 0x15b3101a, 0x15b3101c, 0x15b3101e, 0x808610ed,
+  0x80861515, 0x80861520, 0x8086154c, 0x80861565, 0x80861889, 0x808637cd, 0x14e416c1, 0x14e416dc, 0x14e41806,
+  0x14e41807, 0x19e5375e, 0x1dd81003,
+];
+/** Amazon's EFAs and Slingshot, which call themselves Ethernet. */
+const FABRIC_NICS: StaticArray<u32> = [0x1d0fefa0, 0x1d0fefa1, 0x1d0fefa2, 0x17db0501];
+/** The A800 and H800, which are sold with some of their NVLinks turned off. */
+const CUT_DOWN_GPUS: StaticArray<u32> = [0x10de20f3, 0x10de2324];
 const TESLA_K80: u32 = 0x10de102d;
 export const CONNECTX8_DMA: u32 = 0x15b32100;
 
@@ -49,6 +59,18 @@ export function isBridgeClass(classCode: i32): bool {
 
 export function isSwitchPlaceholder(machine: Machine, node: i32): bool {
   return BROADCOM_PLACEHOLDERS.includes(partId(machine, node));
+}
+
+export function isVirtualFunctionId(machine: Machine, node: i32): bool {
+  return VIRTUAL_FUNCTIONS.includes(partId(machine, node));
+}
+
+export function isFabricNic(machine: Machine, node: i32): bool {
+  return machine.get(Node.Vendor, node) == Vendor.Mellanox || FABRIC_NICS.includes(partId(machine, node));
+}
+
+export function usesAllNvlinks(machine: Machine, node: i32): bool {
+  return !CUT_DOWN_GPUS.includes(partId(machine, node));
 }
 
 export function isNvSwitch(machine: Machine, node: i32): bool {

@@ -59,6 +59,8 @@ export enum Case {
   Doubtful,
   PortDown,
   FatalErrors,
+  /** Its siblings are no better, so it is held to its own count of links. */
+  LikeSiblings,
 }
 
 /** One row for each port of an RDMA device. */
@@ -70,5 +72,7 @@ export enum RdmaPort {
   Megabits,
   /** A name. */
   LinkLayer,
+  /** 1 for InfiniBand, which nobody fits only to manage a node. */
+  InfiniBand,
   Columns,
 }

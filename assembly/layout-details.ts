@@ -98,6 +98,8 @@ export enum ChangeType {
   Lost,
   /** On the bus, but the `Library` bits in `Before` no longer list it. */
   Unlisted,
+  /** It had a driver, and has none. */
+  Unbound,
   Added,
   Moved,
   Replaced,

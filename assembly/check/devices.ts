@@ -3,7 +3,16 @@ import { partId, Vendor } from "../known-parts";
 import { ABSENT, Connection, Flag, Kind, Library, NONE, Node, PcieClass, System, UNKNOWN } from "../layout";
 import { Case, Rule } from "../layout-check";
 import { Detail, Driver, Severity } from "../layout-details";
+import { Machine } from "../machine";
 import { Inspection, Tally } from "./inspection";
+
+const NVME = 0x0108;
+
+/** A chipset's unused SATA controller does without one. */
+function needsDriver(machine: Machine, node: i32): bool {
+  if (machine.has(node, Flag.FabricSwitch) || machine.get(Node.Class, node) >> 8 == NVME) return true;
+  return machine.kind(node) <= Kind.Nic;
+}
 
 function checkDriver(inspection: Inspection, node: i32, driven: Tally): void {
   const machine = inspection.machine;
@@ -68,19 +77,23 @@ export function checkDevices(inspection: Inspection): void {
   const machine = inspection.machine;
   const driven = new Tally();
   let unplaced = 0;
+  // A library cannot give the address of what it has lost, so each of these is there a second time.
+  let lostOnBus = 0;
   for (let node = 0; node < machine.count; node++) {
+    const isUnlisted = machine.get(Node.SeenBy, node) == 0 && machine.get(Node.Bus, node) >= 0;
+    if (isUnlisted && machine.has(node, Flag.Lost) && machine.isAccelerator(node)) lostOnBus++;
     if (inspection.detail(Detail.Driver, node) >= 0) driven.add(partId(machine, node));
     if (machine.get(Node.Bus, node) < 0) unplaced |= machine.get(Node.SeenBy, node);
   }
   for (let rank = 0; rank < machine.count; rank++) {
     const node = machine.atRank(rank);
     if (!machine.has(node, Flag.CarriesImportant) || machine.has(node, Flag.Declared)) continue;
-    if (machine.has(node, Flag.Lost))
+    if (machine.has(node, Flag.Lost) && (machine.get(Node.Bus, node) >= 0 || lostOnBus-- <= 0))
       inspection.fault(Rule.DeviceLost, machine.topmostLost(node), Severity.Error, node);
     if (!inspection.isLive(node)) continue;
     if (inspection.detail(Detail.Probed, node) == 1) inspection.fine(Rule.DeviceLost);
     else inspection.unchecked(Rule.DeviceLost, node, machine.has(node, Flag.Suspended) ? Case.Asleep : Case.Usual);
-    if (machine.kind(node) <= Kind.Nic) checkDriver(inspection, node, driven);
+    if (needsDriver(machine, node)) checkDriver(inspection, node, driven);
     checkListed(inspection, node, unplaced);
   }
   checkContradictions(inspection);

@@ -1,5 +1,5 @@
 // nvlink, npu-link, hccs-lanes, npu-health, npu-network, fabric-state and clique-split.
-import { partId, Vendor } from "../known-parts";
+import { partId, usesAllNvlinks, Vendor } from "../known-parts";
 import { Connection, Fabric, Flag, Kind, Library, NONE, Node, System, UNKNOWN } from "../layout";
 import { Case, Rule } from "../layout-check";
 import { CLIQUE_TYPE_COUNT, Detail, Severity } from "../layout-details";
@@ -53,7 +53,21 @@ function countNvlinks(inspection: Inspection, reach: Reach, node: i32): i32 {
   return isWhole || reach.links[node] == UNKNOWN ? reach.links[node] : reach.widest[node];
 }
 
-function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[]): void {
+/** Beside NVSwitches every link should be up. A switch that fails takes the same number from every GPU. */
+function checkAgainstOwnCount(inspection: Inspection, node: i32, hasSwitches: bool): void {
+  const machine = inspection.machine;
+  const have = inspection.detail(Detail.ActiveNvlinks, node);
+  const total = inspection.detail(Detail.Nvlinks, node);
+  const isSwitched = machine.get(Node.SwitchLinks, node) > 0 || (hasSwitches && have == 0);
+  if (!isSwitched || have < 0 || have >= total || (have > 0 && !usesAllNvlinks(machine, node))) {
+    inspection.fine(Rule.Nvlink);
+    return;
+  }
+  const severity = have == 0 && !machine.isGuest ? Severity.Error : Severity.Warning;
+  inspection.fault(Rule.Nvlink, pairKey(have, total), severity, node, have, total, Case.LikeSiblings);
+}
+
+function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[], hasSwitches: bool): void {
   const machine = inspection.machine;
   const siblings = new Tally();
   const most = new Tally();
@@ -73,7 +87,7 @@ function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[]): void {
     // MIG turns a GPU's links off.
     if (siblings.get(model) < 2 || inspection.detail(Detail.Mig, node) == 1) continue;
     if (have == UNKNOWN || (have < want && !isCounted && want < UNIFORM_LINKS)) inspection.unchecked(Rule.Nvlink, node);
-    else if (have >= want) inspection.fine(Rule.Nvlink);
+    else if (have >= want) checkAgainstOwnCount(inspection, node, hasSwitches);
     else {
       // Cards are bridged in pairs, and not every card need be.
       const isDoubtful = have == 0 && mostPeers.get(model) < 2;
@@ -91,10 +105,8 @@ function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[]): void {
   }
 }
 
-function checkRegistration(inspection: Inspection, gpus: i32[]): void {
+function checkRegistration(inspection: Inspection, gpus: i32[], hasSwitches: bool): void {
   const machine = inspection.machine;
-  let hasSwitches = false;
-  for (let node = 0; node < machine.count; node++) if (machine.has(node, Flag.FabricSwitch)) hasSwitches = true;
   for (let at = 0; at < gpus.length; at++) {
     const node = gpus[at];
     const state = inspection.detail(Detail.FabricState, node);
@@ -209,8 +221,10 @@ export function checkFabric(inspection: Inspection): void {
     else if (machine.kind(node) == Kind.Gpu && (vendor == Vendor.Nvidia || vendor == UNKNOWN)) gpus.push(node);
   }
   const reach = new Reach(machine);
-  checkNvlinks(inspection, reach, gpus);
-  checkRegistration(inspection, gpus);
+  let hasSwitches = false;
+  for (let node = 0; node < machine.count; node++) if (machine.has(node, Flag.FabricSwitch)) hasSwitches = true;
+  checkNvlinks(inspection, reach, gpus, hasSwitches);
+  checkRegistration(inspection, gpus, hasSwitches);
   checkCliques(inspection, gpus);
   checkNpus(inspection, reach, npus);
 }

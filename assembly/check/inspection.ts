@@ -1,4 +1,4 @@
-import { Vendor } from "../known-parts";
+import { isFabricNic } from "../known-parts";
 import { Flag, Kind, Listing, NONE, Node, System } from "../layout";
 import { Case, Finding, Outcome, Rule } from "../layout-check";
 import { Detail, Severity } from "../layout-details";
@@ -36,7 +36,7 @@ export class Inspection {
   isRdmaNic(node: i32): bool {
     const machine = this.machine;
     if (machine.kind(node) != Kind.Nic || !this.isLive(node) || this.detail(Detail.Management, node) == 1) return false;
-    if (this.detail(Detail.RdmaName, node) >= 0 || machine.get(Node.Vendor, node) == Vendor.Mellanox) return true;
+    if (this.detail(Detail.RdmaName, node) >= 0 || isFabricNic(machine, node)) return true;
     // InfiniBand and fabric controllers; and nvidia-smi, which gives no address, lists no other NICs.
     const subclass = machine.get(Node.Class, node) >> 8;
     return subclass == 0x0207 || subclass == 0x0208 || subclass == 0x0c06 || machine.get(Node.Bus, node) < 0;

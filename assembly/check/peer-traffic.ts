@@ -1,6 +1,6 @@
 // acs, iommu, near-nic and numa: whether accelerators and NICs can reach each other by the short way.
 import { CONNECTX8_DMA, partId, ridesOnC2c } from "../known-parts";
-import { ABSENT, Connection, Flag, Listing, NONE, Node, PcieClass, Role, System, UNKNOWN } from "../layout";
+import { ABSENT, Connection, Flag, Kind, Listing, NONE, Node, PcieClass, Role, System, UNKNOWN } from "../layout";
 import { Rule } from "../layout-check";
 import { Detail, Driver, Severity } from "../layout-details";
 import { Machine } from "../machine";
@@ -41,7 +41,9 @@ class Census {
       const node = machine.atRank(rank);
       const above = machine.parent(node) == NONE ? NONE : topSwitch[machine.parent(node)];
       topSwitch[node] = above == NONE && machine.isSwitch(node) ? node : above;
-      nics[node] = i32(inspection.isRdmaNic(node) || partId(machine, node) == CONNECTX8_DMA);
+      // A dead NIC has a finding of its own.
+      const isDeadNic = machine.has(node, Flag.Lost) && machine.kind(node) == Kind.Nic;
+      nics[node] = i32(inspection.isRdmaNic(node) || isDeadNic || partId(machine, node) == CONNECTX8_DMA);
       this.nicCount += nics[node];
     }
     for (let rank = machine.count - 1; rank >= 0; rank--) {
@@ -93,10 +95,14 @@ function checkIsolation(inspection: Inspection, census: Census): void {
   const accelerators = inspection.accelerators;
   if (needsIsolation(inspection) || accelerators.length + min(census.nicCount, 1) < 2) return;
   checkAcs(inspection, census);
+  const byVendor = new Tally();
+  for (let at = 0; at < accelerators.length; at++) byVendor.add(machine.get(Node.Vendor, accelerators[at]));
   for (let at = 0; at < accelerators.length; at++) {
     const node = accelerators[at];
     if (!machine.has(node, Flag.Positioned)) inspection.unchecked(Rule.Acs, node);
-    if (ridesOnC2c(machine, node)) continue;
+    // A workstation's GPU exchanges nothing with another maker's integrated graphics.
+    const hasPeers = census.nicCount > 0 || byVendor.get(machine.get(Node.Vendor, node)) > 1;
+    if (!hasPeers || ridesOnC2c(machine, node)) continue;
     const translated = inspection.detail(Detail.Translated, node);
     if (translated == UNKNOWN) inspection.unchecked(Rule.Iommu, node);
     else if (translated) inspection.fault(Rule.Iommu, 0, Severity.Warning, node);
@@ -137,6 +143,11 @@ function findNearness(inspection: Inspection, census: Census): StaticArray<i32> 
   return nearness;
 }
 
+/** A tree that is not whole, such as NCCL's, has only the NICs that one job used. nvidia-smi lists them all. */
+function mayLackNics(inspection: Inspection, node: i32): bool {
+  return !inspection.listsEverything && isRooted(inspection.machine, node);
+}
+
 function checkNearNics(inspection: Inspection, census: Census): void {
   const machine = inspection.machine;
   const accelerators = inspection.accelerators;
@@ -158,6 +169,7 @@ function checkNearNics(inspection: Inspection, census: Census): void {
     const isCustom = withNearest.get(model) * 2 > siblings.get(model);
     if (nearness[node] == UNKNOWN) inspection.unchecked(Rule.NearNic, node);
     else if (nearness[node] == nearest.get(model) || !isCustom) inspection.fine(Rule.NearNic);
+    else if (mayLackNics(inspection, node)) inspection.unchecked(Rule.NearNic, node);
     else inspection.fault(Rule.NearNic, model, Severity.Warning, node, withNearest.get(model), siblings.get(model));
   }
 }

@@ -56,10 +56,12 @@ export function checkRdma(inspection: Inspection, ports: Table): void {
   const fastest = new Tally();
   const atRate = new Tally();
   const hasPorts = filled(machine.count, 0);
+  let hasRails = false;
   for (let port = 0; port < ports.rows; port++) {
     const node = ports.get(RdmaPort.Node, port);
     if (!inspection.isRdmaNic(node) || ports.get(RdmaPort.Up, port) == UNKNOWN) continue;
     hasPorts[node] = 1;
+    if (isRail[node]) hasRails = true;
     sizes.add(roles[port]);
     if (ports.get(RdmaPort.Up, port) == 0) continue;
     ups.add(roles[port]);
@@ -76,7 +78,9 @@ export function checkRdma(inspection: Inspection, ports: Table): void {
     const role = roles[port];
     const number = ports.get(RdmaPort.Number, port);
     const megabits = ports.get(RdmaPort.Megabits, port);
-    const isFirstOfRail = isRail[node] && number == 1 && functionNumber(machine, node) == 0;
+    // Where no NIC shares a switch with an accelerator, the InfiniBand ones are its rails.
+    const standsIn = !hasRails && inspection.accelerators.length > 0 && ports.get(RdmaPort.InfiniBand, port) == 1;
+    const isFirstOfRail = (isRail[node] == 1 || standsIn) && number == 1 && functionNumber(machine, node) == 0;
     if (ports.get(RdmaPort.Up, port) == 0) {
       const upOverDown = 2 * ups.get(role) - sizes.get(role);
       const severity = upOverDown > 0 && (isFirstOfRail || sizes.get(role) > 3) ? Severity.Error : Severity.Warning;

@@ -9,8 +9,13 @@ import { isFabricRegistered, isFabricUnhealthy } from "../vendor-fields";
 import { Changes } from "./changes";
 import { differ, Side } from "./side";
 
+/** MIG turns a GPU's links off, and takes it out of its fabric. */
+function showsFabric(side: Side, node: i32): bool {
+  return side.isComparable(node) && side.detail(Detail.Mig, node) != 1;
+}
+
 function canCompare(side: Side, other: Side, node: i32): bool {
-  return side.isComparable(node) && other.isComparable(side.partners[node]);
+  return showsFabric(side, node) && showsFabric(other, side.partners[node]);
 }
 
 /** Whether the pair of `row` is known to have a lesser fabric link in `other`. */
@@ -61,16 +66,28 @@ function reportPairs(before: Side, pairs: Pairs, type: ChangeType, severity: Sev
   }
 }
 
+/** Whether it is known to have a fabric link to no other device. */
+function isCutOff(machine: Machine, node: i32): bool {
+  if (!machine.has(node, Flag.FabricListed)) return false;
+  const connections = machine.connections;
+  for (let row = 0; row < connections.rows; row++) {
+    const isOwn = connections.get(Connection.A, row) == node || connections.get(Connection.B, row) == node;
+    if (isOwn && connections.get(Connection.Fabric, row) > 0) return false;
+  }
+  return true;
+}
+
 /** Links to NVSwitches or to a processor, which no pair shows by itself. */
 function uplinks(side: Side, node: i32, column: Node): i32 {
   const count = side.machine.get(column, node);
-  return count == UNKNOWN && side.detail(Detail.ActiveNvlinks, node) == 0 && column == Node.SwitchLinks ? 0 : count;
+  if (count != UNKNOWN || column != Node.SwitchLinks) return count;
+  return side.detail(Detail.ActiveNvlinks, node) == 0 || isCutOff(side.machine, node) ? 0 : UNKNOWN;
 }
 
 function compareLinks(before: Side, after: Side, changes: Changes): void {
   const reported = filled(before.machine.count, 0);
   for (let old = 0; old < before.machine.count; old++) {
-    if (!canCompare(before, after, old)) continue;
+    if (!before.machine.isAccelerator(old) || !canCompare(before, after, old)) continue;
     const now = before.partners[old];
     const column =
       before.machine.get(Node.SwitchLinks, old) > 0 || after.machine.get(Node.SwitchLinks, now) > 0
@@ -78,7 +95,7 @@ function compareLinks(before: Side, after: Side, changes: Changes): void {
         : Node.CpuLinks;
     const was = uplinks(before, old, column);
     const is = uplinks(after, now, column);
-    if (!differ(was, is) || !before.machine.isAccelerator(old)) continue;
+    if (!differ(was, is)) continue;
     changes.add(ChangeType.FabricLinks, pairKey(was, is), is < was ? Severity.Error : Severity.Info, old, now, was, is);
     reported[old] = i32(column == Node.SwitchLinks);
   }

@@ -1,6 +1,6 @@
 // Host bridges have no dependable name, so they are told apart by what is below them.
 import { partId } from "../known-parts";
-import { Flag, NONE, Node, Role } from "../layout";
+import { Flag, NONE, Node, Role, UNKNOWN } from "../layout";
 import { Detail, Match } from "../layout-details";
 import { filled, mix, sortedByKey } from "../table";
 import { differ, Groups, pair, placeKey, Side } from "./side";
@@ -23,6 +23,8 @@ enum Pass {
 class HostBridges {
   nodes: i32[] = [];
   firmwarePaths: Set<i32> = new Set<i32>();
+  highestNuma: i32 = UNKNOWN;
+  trustsNuma: bool = true;
 
   constructor(public side: Side) {
     const machine = side.machine;
@@ -30,8 +32,13 @@ class HostBridges {
       const node = machine.atRank(rank);
       if (machine.role(node) != Role.HostBridge) continue;
       this.nodes.push(node);
+      this.highestNuma = max(this.highestNuma, machine.get(Node.NearNuma, node));
       if (side.detail(Detail.FirmwarePath, node) >= 0) this.firmwarePaths.add(side.detail(Detail.FirmwarePath, node));
     }
+  }
+
+  numa(bridge: i32): i32 {
+    return this.trustsNuma ? this.side.machine.get(Node.NearNuma, bridge) : UNKNOWN;
   }
 
   /** Pairs of a feature's hash and its weight. `isOld` picks which of two twins names both. */
@@ -63,7 +70,7 @@ class HostBridges {
       const bridge = this.nodes[order];
       if (side.isMatched(bridge)) continue;
       const features = this.features(bridge, isOld);
-      let key = mix(side.shapes[bridge], side.machine.get(Node.NearNuma, bridge));
+      let key = mix(side.shapes[bridge], this.numa(bridge));
       let evidence = 0;
       for (let at = 0; at < features.length; at += 2) {
         key += features[at];
@@ -95,10 +102,10 @@ function rate(olds: HostBridges, news: HostBridges, oldAt: i32, newAt: i32, shar
     before.get(Node.Domain, old) == after.get(Node.Domain, now) &&
     before.get(Node.Bus, old) == after.get(Node.Bus, now);
   if (shared == 0 && !samePath && !sameAddress) return -1;
-  const numa = before.get(Node.NearNuma, old);
+  const numa = olds.numa(old);
   let score = shared + (samePath ? FIRMWARE_PATH : 0) - OTHER_NUMA;
-  if (differ(numa, after.get(Node.NearNuma, now))) score += OTHER_NUMA;
-  else if (numa >= 0 && numa == after.get(Node.NearNuma, now)) score += SAME_NUMA;
+  if (differ(numa, news.numa(now))) score += OTHER_NUMA;
+  else if (numa >= 0 && numa == news.numa(now)) score += SAME_NUMA;
   const sameOrder = olds.nodes.length == news.nodes.length && oldAt == newAt;
   return ((<i64>score) << 32) | (i32(sameOrder) << 21) | (i32(sameAddress) << 20) | (0xfffff - abs(oldAt - newAt));
 }
@@ -149,6 +156,10 @@ function matchBySimilarity(olds: HostBridges, news: HostBridges): void {
 export function matchHostBridges(before: Side, after: Side): void {
   const olds = new HostBridges(before);
   const news = new HostBridges(after);
+  // Firmware that divides the same processors anew (SNC, NPS) gives the nodes' numbers another meaning.
+  const isRedivided = olds.nodes.length == news.nodes.length && olds.highestNuma != news.highestNuma;
+  olds.trustsNuma = !isRedivided;
+  news.trustsNuma = !isRedivided;
   const lastPass = olds.nodes.length == news.nodes.length ? Pass.Order : Pass.Contents;
   for (let pass = Pass.Everything; pass <= lastPass; pass++) {
     const pairs = olds.file(pass, news, true).zip(news.file(pass, olds, false), i32.MAX_VALUE);

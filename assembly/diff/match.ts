@@ -76,11 +76,26 @@ function isOnVirtualBus(machine: Machine, node: i32): bool {
   return machine.isGuest && machine.isRoot(machine.parent(node));
 }
 
+function isBehindVmd(machine: Machine, node: i32): bool {
+  for (let above = machine.parent(node); above != NONE; above = machine.parent(above)) {
+    if (machine.isEndpoint(above)) return true;
+  }
+  return false;
+}
+
+/** Turning Intel VMD on puts the same ports into a domain of its own. A card that moved leaves its port behind. */
+function wasVmdToggled(before: Side, after: Side, old: i32, now: i32): bool {
+  if (before.isMatched(before.machine.parent(old)) || after.isMatched(after.machine.parent(now))) return false;
+  return isBehindVmd(before.machine, old) != isBehindVmd(after.machine, now);
+}
+
 /** Pairs two cards or switches that are not in the same position, with their functions and all below them. */
 function relocate(before: Side, after: Side, old: i32, now: i32): void {
   const slot = before.detail(Detail.SlotName, old);
+  const newSlot = after.detail(Detail.SlotName, now);
   const stayed =
-    (slot >= 0 && slot == after.detail(Detail.SlotName, now)) ||
+    (slot >= 0 && slot == newSlot) ||
+    (wasVmdToggled(before, after, old, now) && !differ(slot, newSlot)) ||
     (isOnVirtualBus(before.machine, old) && isOnVirtualBus(after.machine, now));
   const pairs = fileFunctions(before.machine, old).zip(fileFunctions(after.machine, now), 1);
   for (let at = 0; at < pairs.length; at += 2) {

@@ -1,6 +1,7 @@
 // What is gone, what is new, and what is elsewhere or another part.
-import { Flag, Library, Listing, NONE, Node, NodeType, Role, System } from "../layout";
-import { ChangeType, Match, Severity } from "../layout-details";
+import { partId } from "../known-parts";
+import { ABSENT, Flag, Library, Listing, NONE, Node, NodeType, Role, System } from "../layout";
+import { ChangeType, Detail, Driver, Match, Severity } from "../layout-details";
 import { Machine } from "../machine";
 import { filled, mix } from "../table";
 import { Changes } from "./changes";
@@ -84,6 +85,20 @@ function reportReplacement(before: Side, after: Side, old: i32, changes: Changes
   changes.add(ChangeType.Replaced, key, matters ? Severity.Warning : Severity.Info, old, now);
 }
 
+function compareDriver(before: Side, after: Side, old: i32, changes: Changes): void {
+  const was = before.machine;
+  const now = before.partners[old];
+  const driver = after.detail(Detail.Driver, now);
+  // CUDA leaves out a GPU that MIG has split.
+  const listers = was.get(Node.SeenBy, old) & after.machine.fact(System.CompleteLibraries) & ~Library.Cuda;
+  const dropped = listers & ~after.machine.get(Node.SeenBy, now);
+  if (driver == ABSENT && before.detail(Detail.Driver, old) >= 0 && after.machine.get(Node.SeenBy, now) == 0) {
+    const severity = was.isAccelerator(old) ? Severity.Error : Severity.Warning;
+    changes.add(ChangeType.Unbound, partId(was, old), severity, old, now);
+  } else if (dropped && driver != Driver.PassThrough)
+    changes.add(ChangeType.Unlisted, old, Severity.Error, old, now, dropped);
+}
+
 export function comparePresence(before: Side, after: Side, changes: Changes): void {
   reportUnmatched(before, after.machine, true, changes);
   reportUnmatched(after, before.machine, false, changes);
@@ -99,9 +114,6 @@ export function comparePresence(before: Side, after: Side, changes: Changes): vo
     if (before.matches[old] == Match.Guessed) continue;
     if (before.matches[old] == Match.Moved) reportMove(before, old, changes);
     reportReplacement(before, after, old, changes);
-    // CUDA leaves out a GPU that MIG has split.
-    const listers = before.machine.get(Node.SeenBy, old) & after.machine.fact(System.CompleteLibraries) & ~Library.Cuda;
-    const dropped = listers & ~after.machine.get(Node.SeenBy, now);
-    if (dropped) changes.add(ChangeType.Unlisted, old, severity, old, now, dropped);
+    if (before.machine.has(old, Flag.Important)) compareDriver(before, after, old, changes);
   }
 }

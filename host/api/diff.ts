@@ -1,4 +1,4 @@
-import { attributeChanges, coverage, renumbering } from "../core/diff/asides.js";
+import { attributeChanges, coverage, portChanges, renumbering, sameDevices } from "../core/diff/asides.js";
 import { type Comparison, compare } from "../core/diff/compare.js";
 import { createChange, wordChange } from "../core/diff/wording.js";
 import { worstFirst } from "../core/severity.js";
@@ -16,6 +16,7 @@ export function listChanges(comparison: Comparison, peers: boolean): Change[] {
   return [
     ...comparison.changes.flatMap((change) => wordChange(change) ?? []),
     ...attributeChanges(comparison),
+    ...portChanges(sameDevices(comparison)),
     ...(peers ? [] : renumbering(comparison)),
     ...coverage(comparison),
   ].sort(worstFirst);

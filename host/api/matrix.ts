@@ -4,7 +4,7 @@ import { buildPlanes, UNKNOWN_SWITCHES } from "../core/matrix.js";
 import type { MachineNode } from "../core/node.js";
 import type { MatrixReport } from "../snapshot/generated/matrix.js";
 import { analyze, type MachineInput } from "./analyze.js";
-import { hasDeclaredSwitches, hasInferredSwitches, machineNotices } from "./notices.js";
+import { fabricNotices, hasDeclaredSwitches, hasInferredSwitches, machineNotices } from "./notices.js";
 import { summarizeDevice } from "./summaries.js";
 
 export const DEVICE_SETS = ["default", "accelerators", "all"] as const;
@@ -55,7 +55,7 @@ export function matrix(input: MachineInput, options: MatrixOptions = {}): Matrix
   const machine = analyze(input);
   const devices = selectDevices(machine, options.devices);
   const matrices = pairMatrices(machine, devices);
-  const notices = machineNotices(machine);
+  const notices = [...machineNotices(machine), ...fabricNotices(devices)];
   const lacksNuma = (row: (string | null)[], a: number): boolean =>
     devices[a].nearNuma === null && row.some((cell, b) => cell === null && matrices.switches[a][b] !== null);
   if (matrices.pcie.some(lacksNuma)) notices.push("a class is unknown where a device's NUMA node is not known");

@@ -1,6 +1,7 @@
-import { className, classNames, readConnections } from "../core/connection.js";
+import { className, classNames, isFabricUntold, readConnections } from "../core/connection.js";
 import type { Machine } from "../core/machine.js";
 import type { MachineNode } from "../core/node.js";
+import { isRealCluster } from "../core/vendor-fields.js";
 import { brief, listOf, plural } from "../core/words.js";
 import { SOURCE_MODULES } from "../sources/index.js";
 
@@ -72,4 +73,23 @@ export function machineNotices(machine: Machine): string[] {
     ...contradictionNotices(machine),
   ];
   return [...new Set(notices.filter((notice) => notice !== false))];
+}
+
+/** Software that traffic between nodes may need. Healthy nodes load it for each job, or do without, so no rule can judge. */
+export function softwareNotices({ nodes, system: { imexChannels, modules } }: Machine): string[] {
+  const isInCluster = nodes.some(({ part }) => isRealCluster(part.fabric?.cluster ?? ""));
+  const hasRdma = nodes.some(({ part }) => part.interfaces?.some(({ type }) => type === "rdma"));
+  const lacksPeerMemory = modules && "nvidia" in modules && !("nvidia_peermem" in modules || "nv_peer_mem" in modules);
+  return [
+    isInCluster && imexChannels?.length === 0 && "there is no IMEX channel, which NVLink between nodes needs",
+    hasRdma && lacksPeerMemory && "nvidia-peermem is not loaded, so GPUDirect RDMA needs the open driver's DMA-BUF",
+  ].filter((notice) => typeof notice === "string");
+}
+
+/** For an answer about the links among `devices`. */
+export function fabricNotices(devices: MachineNode[]): string[] {
+  const isInDoubt = devices.filter((node) => node.isAccelerator).length > 1 && isFabricUntold(devices[0].machine);
+  return isInDoubt
+    ? ["no source tells whether NVLink, HCCS or XGMI joins the accelerators, so only PCIe is shown"]
+    : [];
 }

@@ -5,7 +5,7 @@ import type { PathReport } from "../snapshot/generated/path.js";
 import { analyze, type MachineInput } from "./analyze.js";
 import { findDevice } from "./find-device.js";
 import { pairMatrices } from "./matrix.js";
-import { machineNotices } from "./notices.js";
+import { fabricNotices, machineNotices } from "./notices.js";
 import { nodeNotes, summarizeDevice, summarizeLink } from "./summaries.js";
 
 export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
@@ -39,7 +39,7 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
     fabricBandwidth: connection?.bandwidth ?? null,
     peerAccess: connection?.peerAccess ?? null,
     wiringHidden: machine.wiringHidden,
-    notices: machineNotices(machine),
+    notices: [...machineNotices(machine), ...fabricNotices(ends)],
   };
 }
 

@@ -13,10 +13,15 @@ function fabricState({ fabric, npu }: Part): number | undefined {
   return Number(isRealCluster(cluster)) | (works ? 2 : 0);
 }
 
+const NO_DRIVER = 0x100;
+
 /** Equal for machines of one shape. Fingerprints compare only within one release. */
 export function fingerprint(machine: Machine): string {
   const states = new Table(1, machine.nodes.length);
-  for (const { index, part } of machine.nodes) states.set(0, index, fabricState(part));
+  for (const node of machine.nodes) {
+    const isUnbound = node.part.driver === null && node.isImportant;
+    states.set(0, node.index, isUnbound ? NO_DRIVER : fabricState(node.part));
+  }
   const hash = beginJob().fingerprint(sendMachine(machine.tables), sendTable(states));
   return BigInt.asUintN(64, BigInt(hash)).toString(16).padStart(16, "0");
 }

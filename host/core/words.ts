@@ -37,21 +37,36 @@ export function mention(node: MachineNode): string {
   return `${place ? `${noun(node)} ${place}` : node.label || noun(node)}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
 }
 
+/** An NVSwitch's label is only a number among the chipset's. */
+const title = (node: MachineNode): string => (node.isFabricSwitch ? "" : node.label);
+
 /** "GPU3", or "switch 0000:21:00.0". */
 export function brief(node: MachineNode): string {
-  return node.label || `${noun(node)} ${node.address ?? node.numa ?? ""}`.trim();
+  return title(node) || `${noun(node)} ${node.address ?? node.numa ?? ""}`.trim();
 }
 
 /** "GPU3 in slot 12 (0000:26:00.0)": for lists. */
 export function located(node: MachineNode): string {
   const where = node.slot ? ` in slot ${node.slot.name}` : "";
-  return `${node.label || noun(node)}${where}${node.address ? ` (${node.address})` : ""}`;
+  return `${title(node) || noun(node)}${where}${node.address ? ` (${node.address})` : ""}`;
+}
+
+/** "GPU in slot 3 (…)", or "GPU0, GPU1" for several. */
+export function subject(nodes: MachineNode[]): string {
+  return nodes.length === 1 ? mention(nodes[0]) : listOf(nodes.map(brief));
 }
 
 /** For a node that speaks for a link: the card on it, or the switch whose uplink it is. */
 export function linkSubject(owner: MachineNode): string {
   const device = owner.cardDevice;
-  return device.isEndpoint ? mention(device) : `the uplink of the ${mention(device)}`;
+  return device.isEndpoint ? mention(device) : `the uplink of the ${mentionWithLoad(device)}`;
+}
+
+/** A switch or a port is found by what hangs from it. */
+export function mentionWithLoad(node: MachineNode): string {
+  const devices = node.isEndpoint ? [] : node.subtree.filter(({ isImportant }) => isImportant);
+  if (devices.length === 0) return mention(node);
+  return `${mention(node)} above ${listOf(devices.map(devices.length > 2 ? brief : located), 4)}`;
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {

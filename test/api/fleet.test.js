@@ -119,4 +119,41 @@ test("two collections diff host by host, and a change that many share is told on
   assert.equal([report.compared, report.missing, report.added], [4, ["node5"], ["node6"]]);
 });
 
+const told = ({ outliers }) =>
+  outliers.map(({ host, severity, changes }) => `${host} ${severity} ${changes.map(({ kind }) => kind)}`);
+
+test("a node whose GPUs have no driver is an outlier", () => {
+  const unbound = node(4, (_, gpus) => gpus.map((card) => Object.assign(card, { driver: undefined })));
+  assert.equal(told(fleet([...nodes(1, 3), unbound])), ["node4 error attribute"]);
+});
+
+test("one chassis with other accelerators, or with none, is a build of its own", () => {
+  const h200 = (_, gpus) => gpus.map((card) => Object.assign(card, { device: 0x2335 }));
+  const bare = (_, gpus) => gpus.map(unplug);
+  const odd = node(20, (machine, gpus) => [h200(machine, gpus), narrow(machine, gpus)]);
+  assert.equal(told(fleet([...nodes(1, 5), ...nodes(6, 8, h200), odd])), ["node20 error link-width"]);
+  assert.equal(told(fleet([...nodes(1, 5, bare), ...nodes(6, 8), node(9, narrow)])), ["node9 error link-width"]);
+  assert.is(fleet([...nodes(1, 5), ...nodes(6, 8, bare)]).outliers.length, 3);
+});
+
+test("a majority whose GPU sleeps hides no narrow link of it", () => {
+  const asleep = (_, gpus) => Object.assign(gpus[3], { asleep: true });
+  assert.equal(told(fleet([...nodes(1, 4, asleep), ...nodes(5, 6), node(7, narrow)])), ["node7 error link-width"]);
+});
+
+test("a tie of three tells how each differs", () => {
+  const [{ changes }] = fleet([node(1), node(2, narrow), node(3, (_, gpus) => unplug(gpus[0]))]).ties;
+  assert.equal(
+    changes.map(({ kind, message }) => `${message.split(":")[0]} ${kind}`),
+    ["On node2 link-width", "On node3 missing"],
+  );
+});
+
+test("a driver that hangs after a roll-out is an error", () => {
+  const hung = node(1);
+  hung.sources.push({ kind: "nvml", origin: "libnvidia-ml.so.1", status: "timeout", reason: "no answer", data: null });
+  const [{ severity, message }] = diffFleets([node(1)], [hung]).changes;
+  assert.equal([severity, message], ["error", "The source nvml hung: no answer"]);
+});
+
 test.run();

@@ -167,4 +167,42 @@ test("the policy of a good machine passes its peers, and fails a lesser one", ()
   );
 });
 
+test("a baseline shows an RDMA port that went down or slowed, even where its siblings cannot", () => {
+  const withRate = (gigabits) => server(({ nics }) => nics.map(({ rdma }) => set(rdma.ports, { gigabits })));
+  assert.equal(brief(check(withRate(200))), []);
+  assert.equal(brief(check(withRate(200), { baseline: good })), ["error rdma-port 9"]);
+  assert.equal(brief(check(good, { baseline: withRate(200) })), []);
+  const down = server(({ nics }) => set(nics[1].rdma.ports, { state: "1: DOWN" }));
+  assert.equal(brief(check(down, { baseline: good })), ["error rdma-port 10"]);
+});
+
+test("a driver that is gone is one finding, and ACS that was turned off is not told to be turned off", () => {
+  const unbound = server(({ gpus }) => set(gpus, { driver: undefined }));
+  assert.equal(brief(check(unbound, { baseline: good })), ["error no-driver 1"]);
+  assert.equal(brief(check(good, { baseline: server(redirect) })), ["warning attribute null"]);
+});
+
+test("an idle GPU's width fails no policy, and --init expects no maker of drives", () => {
+  const policy = initPolicy(good);
+  const idle = server(({ gpus }) => set(gpus[0].link, { speed: 1, width: 8 }));
+  assert.equal(brief(check(idle, { policy })).sort(), ["warning expect-pcie 1", "warning link-width 1"]);
+  assert.equal(
+    brief(
+      check(
+        server(({ drives }) => set(drives[0], { vendor: 0x1344, device: 0x51c3 })),
+        { policy },
+      ),
+    ),
+    [],
+  );
+});
+
+test("two waivers cover one finding together, and a rule that is off can still be required", () => {
+  const unbound = server(({ gpus }) => set(gpus.slice(0, 2), { driver: undefined }));
+  const waive = [1, 2].map((slot) => ({ rule: "no-driver", devices: { slot }, reason: "spare" }));
+  assert.equal(brief(underPolicy(unbound, { waive })), []);
+  assert.equal(brief(underPolicy(unbound, { waive: waive.slice(1) })), ["error no-driver 1"]);
+  assert.equal(brief(underPolicy(good, { severity: { nvlink: "off" }, require: ["nvlink"] })), ["error nvlink null"]);
+});
+
 test.run();

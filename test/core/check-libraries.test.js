@@ -1,8 +1,8 @@
 // The rules that need a vendor's library, on machines that the test libraries play.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { check } from "../../host/api/index.js";
-import { devicesOf, npu } from "../support/machines/parts.js";
+import { check, diff } from "../../host/api/index.js";
+import { devicesOf, gpu, npu } from "../support/machines/parts.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { fullSnapshot, playedOn } from "../support/machines/with-libraries.js";
 import { testNeeding } from "../support/needs.js";
@@ -54,7 +54,7 @@ expects("a GPU with links down", h100, ["error nvlink GPU5"], ({ gpus }) =>
 );
 expects("links that are asleep are up", h100, [], ({ gpus }) => set(gpus[5].links, { state: 2 }));
 expects("cards with no NVLink", h100, [], ({ gpus }) => set(gpus, { links: [], fabric: undefined }));
-expects("unbridged cards", h100, [], ({ gpus }) =>
+expects("unbridged cards", onServer(nvswitchServer), [], ({ gpus }) =>
   gpus.map((gpu) => [set(gpu.links, { state: 0 }), set(gpu, { fabric: undefined })]),
 );
 
@@ -128,5 +128,61 @@ expects("two dies that lost SIO", a3, ["error npu-link NPU0"], ({ npus }) => fal
 expects("three visible dies of an A3 server", a3, [], undefined, { env: { ASCEND_RT_VISIBLE_DEVICES: "0,1,2" } });
 expects("two boards joined by PCIe", alone(box16Server), []);
 expects("PCIe cards", alone(inferenceServer), []);
+
+const linksDown =
+  (count) =>
+  ({ gpus }) =>
+    gpus.map(({ links }) => set(links.slice(0, count), { state: 0 }));
+expects("every link down beside NVSwitches", h100, ["error nvlink GPU0"], linksDown(18));
+expects("every GPU short of one NVSwitch's links", h100, ["warning nvlink GPU0"], linksDown(4));
+expects(
+  "the H800's fewer links",
+  onServer(nvswitchServer, { nvswitches: 4, accelerator: (extra) => gpu({ device: 0x2324, ...extra }) }),
+  [],
+  (played) => [linksDown(10)(played), set(played.gpus, { deviceId: 0x2324 })],
+);
+
+testNeeding([compiler], "a GPU given to MIG or to a guest has changed mode, and is not lost", async () => {
+  const good = await h100(() => {});
+  const told = async (change) =>
+    diff(good, await h100(change)).changes.flatMap(({ severity, kind }) =>
+      severity === "info" ? [] : `${severity} ${kind}`,
+    );
+  assert.equal(await told(({ gpus }) => [set(gpus[2], { migUuid: gpus[2].uuid }), set(gpus[2].links, { state: 0 })]), [
+    "warning attribute",
+  ]);
+  const passThrough = (played, server) => [dropLast(played), set(devicesOf(server, "gpu")[7], { driver: "vfio-pci" })];
+  assert.equal(await told(passThrough), ["warning attribute"]);
+  assert.equal(await told(dropLast), ["error missing"]);
+});
+
+testNeeding(
+  [compiler],
+  "a node in a cluster with no IMEX channel gets a notice, and one in none does not",
+  async () => {
+    const mentionsImex = async (machine, imexChannels) => {
+      const snapshot = await machine(() => {});
+      const listing = snapshot.sources
+        .flatMap(({ data }) => data?.calls ?? [])
+        .find(({ args }) => /imex/.test(args[0]));
+      Object.assign(listing, { error: undefined, code: 0, outputs: imexChannels });
+      return check(snapshot).notices.some((notice) => notice.includes("IMEX"));
+    };
+    assert.equal(
+      [await mentionsImex(tray, []), await mentionsImex(tray, ["channel0"]), await mentionsImex(h100, [])],
+      [true, false, false],
+    );
+  },
+);
+
+expects("a GPU that both the bus and NVML have lost, once", h100, ["error device-lost GPU8"], ({ gpus }, server) => [
+  set(gpus[2], { lost: true }),
+  set(devicesOf(server, "gpu")[2], { dead: true }),
+]);
+
+testNeeding([compiler], "a policy's link that every pair lacks is one finding", async () => {
+  const policy = { version: 1, expect: [{ devices: { kind: "gpu" }, link: "NV12" }] };
+  assert.equal(brief(check(await h100(() => {}), { policy })), ["error expect-link GPU0"]);
+});
 
 test.run();

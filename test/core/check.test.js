@@ -8,9 +8,12 @@ import {
   assignAddresses,
   devicesOf,
   gpu,
+  hostBridge,
   nic,
   nodesOf,
+  nvswitch,
   pcieSwitch,
+  rootPort,
   uncore,
   unplug,
 } from "../support/machines/parts.js";
@@ -43,7 +46,7 @@ const healthy = (name, change) => test(`passes ${name}`, () => assert.equal(brie
 test("a healthy server is silent, and says which rules sysfs alone cannot feed", () => {
   const report = checked(() => {});
   assert.equal(report.findings, []);
-  assert.equal(gapsOf(report).sort(), ["clique-split", "fabric-state", "not-listed", "nvlink"]);
+  assert.equal(gapsOf(report).sort(), ["clique-split", "driver-fault", "fabric-state", "not-listed", "nvlink"]);
   for (const rule of [
     "link-width",
     "link-speed",
@@ -185,6 +188,64 @@ test("a snapshot that shows nothing passes nothing", () => {
   const report = check(snapshot);
   assert.equal([brief(report), report.passed], [["error driver-fault null"], []]);
   assert.ok(gapsOf(report).includes("link-width"));
+});
+
+faulty("an NVMe drive with no driver", ["error no-driver 18"], ({ drives }) => set(drives[1], { driver: undefined }));
+faulty("an NVSwitch with no driver", ["warning no-driver 17"], ({ drives }) =>
+  plug(drives[0].parent, nvswitch({ driver: undefined })),
+);
+healthy("a SATA controller with no driver", ({ drives }) =>
+  set(drives[1], { classCode: 0x010601, device: 1, driver: undefined }),
+);
+
+const onRootPorts = (machine, ...cards) =>
+  machine.hostBridges.splice(
+    1,
+    4,
+    hostBridge(
+      0,
+      cards.map((card, at) => rootPort(card, { slot: 31 + at })),
+    ),
+  );
+const withPort = (port, at) => nic({ rdma: { name: `mlx5_${at}`, ports: [port] } });
+faulty("every InfiniBand port down where there are no switches", ["warning rdma-port 33"], ({ machine }) =>
+  onRootPorts(machine, gpu(), gpu(), ...[DOWN, DOWN].map(withPort)),
+);
+healthy("an unused Ethernet port with RDMA", ({ machine }) =>
+  onRootPorts(machine, gpu(), gpu(), withPort({ ...DOWN, layer: "Ethernet" }, 0)),
+);
+healthy("an IOMMU over one GPU and another maker's graphics", ({ machine }) => [
+  onRootPorts(machine, gpu(), gpu({ vendor: 0x1002, device: 0x164e, classCode: 0x030000, driver: "amdgpu" })),
+  set(machine, { iommu: "DMA-FQ" }),
+]);
+faulty("dead NICs, and not their GPUs as well", ["error device-lost 15", "error device-lost 16"], ({ nics }) =>
+  set(nics.slice(6), { dead: true }),
+);
+
+test("a finding on a switch or a port names what hangs from it", () => {
+  const messageOf = (change) => checked(change).findings[0].message;
+  assert.match(
+    messageOf(({ gpus }) => set(gpus[1].parent, { errors: { nonFatal: 3 } })),
+    /above GPU1 in slot 2 /,
+  );
+  assert.match(
+    messageOf(({ gpus }) => set(gpus[2].parent.parent.link, { width: 8 })),
+    /switch at .* above GPU2, NIC4, GPU3/,
+  );
+});
+
+test("a dead AMD GPU is named as the GPU, and not by the bridges inside it", () => {
+  const { findings } = checked(({ machine, gpus }) => {
+    plug(gpus[0].parent, amdGpu());
+    set(
+      nodesOf(machine).filter((node) => [node, node.parent, node.parent?.parent].some((above) => above?.insideCard)),
+      { dead: true },
+    );
+  });
+  assert.equal(
+    findings.map(({ rule, affected }) => [rule, affected.map(({ label }) => label)]),
+    [["device-lost", ["GPU0"]]],
+  );
 });
 
 test.run();

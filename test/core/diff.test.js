@@ -2,7 +2,18 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { diff, open } from "../../host/api/index.js";
 import { sample } from "../support/formats.js";
-import { assignAddresses, devicesOf, gpu, nic, nodesOf, unplug } from "../support/machines/parts.js";
+import {
+  assignAddresses,
+  devicesOf,
+  drive,
+  gpu,
+  hostBridge,
+  nic,
+  nodesOf,
+  rootPort,
+  unplug,
+  vmd,
+} from "../support/machines/parts.js";
 import { randomMachine } from "../support/machines/random.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
@@ -163,6 +174,48 @@ test("between pastes, a GPU that lost its links is one change, and an absent one
   assert.equal(kindsOf(diff(whole, paste(square(4, () => "NV4"))).changes), ["error fabric"]);
   assert.equal(kindsOf(diff(whole, paste(square(3, () => "NV6"))).changes), ["info coverage"]);
   assert.equal(diff(open(sample("nvidia-smi.txt")), open(sample("nvidia-smi.txt"))).changes, []);
+});
+
+test("a device that lost its driver, and an RDMA port that went down, are changes", () => {
+  assert.equal(kindsOf(onServer(({ gpus }) => gpus.map((card) => Object.assign(card, { driver: undefined })))), [
+    "error attribute",
+  ]);
+  const [down, ...others] = onServer(({ nics }) => Object.assign(nics[0].rdma.ports[0], { state: "1: DOWN" }));
+  assert.equal([down.severity, down.slot, others], ["warning", "9", []]);
+  assert.match(down.message, "port 1 is DOWN, was ACTIVE");
+});
+
+test("dividing the processors into more NUMA nodes moves nothing, even among host bridges that are all alike", () => {
+  const bridges = (...nodes) =>
+    snapshotOf(
+      assignAddresses({
+        numaNodes: Math.max(...nodes) + 1,
+        hostBridges: nodes.map((numa) => hostBridge(numa, [rootPort(gpu())])),
+      }),
+    );
+  const { changes } = diff(bridges(0, 0, 1, 1), bridges(0, 1, 2, 3));
+  assert.equal(
+    changes.map(({ kind, label }) => `${kind} ${label}`),
+    ["numa GPU1", "numa GPU2", "numa GPU3"],
+  );
+});
+
+test("turning Intel VMD on moves no drive", () => {
+  const machine = (wrap) =>
+    snapshotOf(
+      assignAddresses({ numaNodes: 1, hostBridges: [hostBridge(0, wrap([rootPort(drive()), rootPort(drive())]))] }),
+    );
+  assert.equal(
+    kindsOf(
+      told(
+        diff(
+          machine((ports) => ports),
+          machine((ports) => [vmd(ports)]),
+        ),
+      ),
+    ),
+    ["info added"],
+  );
 });
 
 test.run();

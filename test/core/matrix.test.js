@@ -69,7 +69,7 @@ test("a slot number comes from the port when there is no directory, and a disagr
     bare.devices.map(({ slot, slotSource }) => `${slot} ${slotSource}`),
     ["3 slot-capabilities", "4 slots-directory"],
   );
-  assert.equal(bare.notices, []);
+  assert.not.match(bare.notices.join(), "slot");
   const renamed = edited(two(3, 4), (files) => {
     files[slotFile(9)] = files[slotFile(3)];
     delete files[slotFile(3)];

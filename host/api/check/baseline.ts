@@ -1,13 +1,13 @@
 // What a baseline adds to a check: changes as findings, rising error counts, and warnings that it shows to be normal.
 import type { RuleName } from "../../core/check/rules.js";
 import { bestLink } from "../../core/connection.js";
-import { attributeChanges } from "../../core/diff/asides.js";
-import { type Comparison, compare, type RawChange, unseenDevices } from "../../core/diff/compare.js";
+import { attributeChanges, portChanges, sameDevices, worsePorts } from "../../core/diff/asides.js";
+import { type Comparison, compare, type RawChange, sharesNoSerial, unseenDevices } from "../../core/diff/compare.js";
 import { THEN_AND_NOW, wordChange } from "../../core/diff/wording.js";
 import type { Machine } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
 import type { MachineNode } from "../../core/node.js";
-import { brief, capitalized, formatBandwidth, listOf, mention, plural } from "../../core/words.js";
+import { brief, capitalized, formatBandwidth, listOf, mentionWithLoad, plural } from "../../core/words.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import { listChanges } from "../diff.js";
 import { sameHost } from "../merge.js";
@@ -25,8 +25,16 @@ const SAME_FAULT: Partial<Record<Change["kind"], RuleName[]>> = {
   "link-width": ["link-width"],
   "link-speed": ["link-width", "link-speed"],
   acs: ["acs"],
+  attribute: ["no-driver"],
   fabric: ["nvlink", "npu-link", "fabric-state", "clique-split"],
 };
+
+/** Most imported files name no host. Serials that were redacted with two keys are no better than two machines'. */
+function areTwoMachines(before: Machine, after: Machine): boolean {
+  if (before.snapshot.context.redacted !== after.snapshot.context.redacted) return true;
+  if (before.host !== null && after.host !== null) return !sameHost(before.host, after.host);
+  return sharesNoSerial(compare(before, after));
+}
 
 export class Baseline {
   private readonly comparison: Comparison;
@@ -35,7 +43,7 @@ export class Baseline {
   readonly peers: boolean;
 
   constructor(before: Machine, after: Machine, peers?: boolean) {
-    this.peers = peers ?? (before.host !== null && after.host !== null && !sameHost(before.host, after.host));
+    this.peers = peers ?? areTwoMachines(before, after);
     this.comparison = compare(before, after, { peers: this.peers, worsePairs: true });
     this.olds = new Map(this.comparison.matched.map(({ old, now }) => [now, old]));
   }
@@ -68,7 +76,7 @@ export class Baseline {
         uncorrected > 0
           ? plural(uncorrected, "more uncorrected PCIe error")
           : `${rise("correctable")} more corrected PCIe errors`;
-      const message = `${capitalized(mention(now))} has logged ${errors} since the baseline, in the same boot`;
+      const message = `${capitalized(mentionWithLoad(now))} has logged ${errors} since the baseline, in the same boot`;
       return [{ rule: "pcie-errors", severity: uncorrected > 0 ? "error" : "warning", message, nodes: [now] }];
     });
   }
@@ -96,14 +104,29 @@ export class Baseline {
       const nodes = raw.members
         .map(({ old, now }) => (now ?? old) as MachineNode)
         .map((node) => (isLink ? node.cardDevice : node));
-      const draft = { rule: change.kind as RuleName, severity: change.severity, message: change.message, nodes };
-      add(draft, SAME_FAULT[change.kind], this.consequence(raw));
+      // The cost and the remedy of `acs` are those of turning it on.
+      const rule = change.kind === "acs" && !raw.after ? "attribute" : (change.kind as RuleName);
+      add(
+        { rule, severity: change.severity, message: change.message, nodes },
+        SAME_FAULT[rule as Change["kind"]],
+        this.consequence(raw),
+      );
     }
     for (const draft of this.risingErrors()) add(draft, ["pcie-errors"]);
     const byAddress = new Map(this.comparison.after.nodes.map((node) => [node.address, node]));
-    for (const { severity, message, affected } of attributeChanges(this.comparison)) {
+    const toDraft = (rule: RuleName, { severity, message, affected }: Change): Draft => {
       const nodes = affected.flatMap(({ newAddress }) => (newAddress && byAddress.get(newAddress)) || []);
-      if (severity !== "info") add({ rule: "attribute", severity, message, nodes });
+      return { rule, severity, message, nodes };
+    };
+    for (const change of attributeChanges(this.comparison))
+      if (change.severity !== "info") add(toDraft("attribute", change));
+
+    // Another node's spare ports may be cabled where this one's are not.
+    const severity = this.peers ? "warning" : "error";
+    const worse = sameDevices(this.comparison).filter((pair) => worsePorts(pair).length > 0);
+    for (const isKnown of [true, false]) {
+      const pairs = worse.filter(({ now }) => byNode.has(`rdma-port ${now.index}`) === isKnown);
+      for (const change of portChanges(pairs)) add({ ...toDraft("rdma-port", change), severity }, ["rdma-port"]);
     }
 
     results.ran.push("missing", "added", "moved", "replaced", "fabric", "attribute");

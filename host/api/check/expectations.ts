@@ -46,8 +46,13 @@ class Evaluation {
     private readonly results: Results,
   ) {}
 
-  private fail(rule: Draft["rule"], message: string, nodes: MachineNode[]): void {
-    this.results.drafts.push({ rule, severity: "error", message: capitalized(message), nodes });
+  private fail(
+    rule: Draft["rule"],
+    message: string,
+    nodes: MachineNode[],
+    severity: Draft["severity"] = "error",
+  ): void {
+    this.results.drafts.push({ rule, severity, message: capitalized(message), nodes });
   }
 
   private cannotTell(rule: Gap["rule"], nodes: MachineNode[], what: string): void {
@@ -97,6 +102,15 @@ class Evaluation {
       }),
     );
     this.cannotTell("expect-link", [...unknown], "the best link");
+    if (devices.length > 2 && wrong.every((pairs) => pairs.length === devices.length - 1)) {
+      const words = [...new Set(wrong.flat().map(({ word }) => word))].join(" or ");
+      this.fail(
+        "expect-link",
+        `every pair of ${listOf(devices.map(brief))} has ${words}; expected ${wanted.join(" or ")}`,
+        devices,
+      );
+      return;
+    }
     // The device with the most wrong pairs answers for them.
     const blamed = new Set<MachineNode>();
     for (const row of [...devices.keys()].sort((a, b) => wrong[b].length - wrong[a].length)) {
@@ -135,11 +149,12 @@ class Evaluation {
         node.isAccelerator && link?.capableSpeed === null && (node.maxSpeed ?? Infinity) >= (generation ?? 0);
       const isSlow = (speed ?? Infinity) < (generation ?? 0);
       if ((isSlow && !mayRise) || (lanes ?? Infinity) < (width ?? 0)) {
-        this.fail(
-          "expect-pcie",
-          `${mention(node)} has ${formatLink(speed, lanes)}; expected at least ${formatLink(generation ?? null, width ?? null)}`,
-          [node],
-        );
+        // An idle accelerator may give up lanes as well as speed.
+        const isIdle = (link?.speed ?? 0) < (speed ?? 0) && !isSlow && (link?.capableWidth ?? 0) >= (width ?? 0);
+        const message = `${mention(node)} has ${formatLink(isIdle ? (link?.speed ?? null) : speed, lanes)}; expected at least ${formatLink(generation ?? null, width ?? null)}`;
+        if (isIdle)
+          this.fail("expect-pcie", `${message}. It is at idle speed, so retest under load`, [node], "warning");
+        else this.fail("expect-pcie", message, [node]);
       } else if (isSlow || (generation && speed === null) || (width && lanes === null)) unknown.push(node);
     }
     this.cannotTell("expect-pcie", unknown, "the link under load");
@@ -152,11 +167,13 @@ export function applyExpectations(machine: Machine, expectations: Expectation[],
     const { count, link, nic, pcie } = wanted;
     const devices = count === undefined ? evaluation.select(selector) : evaluation.count(selector, count);
     if (count !== undefined) results.ran.push("expect-count");
-    if (devices.length === 0) continue;
-    results.ran.push(
-      "policy",
-      ...(["link", "nic", "pcie"] as const).flatMap((key) => (wanted[key] ? (`expect-${key}` as const) : [])),
-    );
+    const rules = (["link", "nic", "pcie"] as const).flatMap((key) => (wanted[key] ? (`expect-${key}` as const) : []));
+    if (devices.length === 0) {
+      if (count !== 0)
+        results.gaps.push(...rules.map((rule) => ({ rule, reason: `no device has ${describeSelector(selector)}` })));
+      continue;
+    }
+    results.ran.push("policy", ...rules);
     if (link) evaluation.link(devices, [link].flat());
     if (nic) evaluation.nic(devices, nic);
     if (pcie) evaluation.pcie(devices, pcie);

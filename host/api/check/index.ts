@@ -5,7 +5,7 @@ import { worstFirst } from "../../core/severity.js";
 import type { CheckReport } from "../../snapshot/generated/check.js";
 import type { Policy, Waiver } from "../../snapshot/generated/policy.js";
 import { analyze, type MachineInput } from "../analyze.js";
-import { machineNotices } from "../notices.js";
+import { machineNotices, softwareNotices } from "../notices.js";
 import { Baseline } from "./baseline.js";
 import { type Draft, type Gap, toFinding } from "./draft.js";
 import { applyExpectations } from "./expectations.js";
@@ -23,9 +23,16 @@ export interface CheckOptions {
 }
 
 /** A finding on a port or a switch is waived by naming it, or any device below it. */
-function covers({ rule, devices }: Waiver, draft: Draft): boolean {
-  const isNamed = (node: MachineNode): boolean => node.subtree.some((below) => devices && isSelected(below, devices));
-  return rule === draft.rule && (!devices || (draft.nodes.length > 0 && draft.nodes.every(isNamed)));
+function covers({ devices }: Waiver, node: MachineNode): boolean {
+  return !devices || node.subtree.some((below) => isSelected(below, devices));
+}
+
+/** Why a finding is waived, if each of its devices is, by one waiver or another. */
+function waivedBecause(waivers: Waiver[], { rule, nodes }: Draft): string | undefined {
+  const own = waivers.filter((waiver) => waiver.rule === rule);
+  if (nodes.length === 0) return own.find(({ devices }) => !devices)?.reason;
+  const reasons = nodes.map((node) => own.find((waiver) => covers(waiver, node))?.reason);
+  return reasons.includes(undefined) ? undefined : [...new Set(reasons)].join("; ");
 }
 
 function idleWaivers(waivers: Waiver[], machines: Machine[]): Draft[] {
@@ -66,8 +73,7 @@ export function check(input: MachineInput, options: CheckOptions = {}): CheckRep
   const waived: CheckReport["waived"] = [];
   for (const found of results.drafts.filter(isOn)) {
     const draft = { ...found, severity: (severity[found.rule] ?? found.severity) as Draft["severity"] };
-    const reason =
-      waive.find((waiver) => covers(waiver, draft))?.reason ?? (isNormal?.(draft) && "the baseline has it too");
+    const reason = waivedBecause(waive, draft) ?? (isNormal?.(draft) && "the baseline has it too");
     if (reason) waived.push({ finding: toFinding(draft), reason });
     else drafts.push(draft);
   }
@@ -77,7 +83,7 @@ export function check(input: MachineInput, options: CheckOptions = {}): CheckRep
   const gaps = oneForEachRule([
     ...results.gaps,
     ...unasked.map((rule) => ({ rule, reason: "it needs a baseline, a policy or a live snapshot" })),
-  ]).filter(isOn);
+  ]).filter((gap) => isOn(gap) || required.includes(gap.rule));
   for (const { rule, reason } of gaps.filter((gap) => required.includes(gap.rule))) {
     drafts.push({ rule, severity: "error", message: `Required, but not checked: ${reason}`, nodes: [] });
   }
@@ -92,6 +98,7 @@ export function check(input: MachineInput, options: CheckOptions = {}): CheckRep
     ...(baseline && { changes: baseline.changes }),
     notices: [
       ...machineNotices(machine),
+      ...softwareNotices(machine),
       ...(baseline?.peers ? ["the baseline is of another machine, so serials are not compared"] : []),
     ],
   };

@@ -7,10 +7,10 @@ import { cardLink, loadedSpeed, switchesToNic } from "./expectations.js";
 import { check } from "./index.js";
 import { POLICY_VERSION, selectEndpoints } from "./policy.js";
 
-/** By model and not by place, so that the policy fits every node of this build. */
+/** By model and not by place, so that the policy fits every node of this build. Its drives come from several makers. */
 function selectorOf(node: MachineNode): Selector {
   const [vendor, device] = [node.vendorId, node.deviceId];
-  return vendor === null || device === null
+  return vendor === null || device === null || node.kind === "storage"
     ? { kind: node.kind }
     : { kind: node.kind, id: `${hex(vendor, 4)}:${hex(device, 4)}` };
 }

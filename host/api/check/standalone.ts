@@ -1,6 +1,6 @@
 // The rules that need neither a baseline nor a policy.
 import { runRules } from "../../core/check/index.js";
-import { CORE_RULE_NAMES } from "../../core/check/rules.js";
+import { CORE_RULE_NAMES, RULES } from "../../core/check/rules.js";
 import type { Machine } from "../../core/machine.js";
 import { capitalized, listOf, located } from "../../core/words.js";
 import type { Source } from "../../snapshot/snapshot.js";
@@ -18,18 +18,30 @@ const DIED = /\b(crashed|exited with code|wrote over)\b/;
 /** No device is visible to it, which a job's own variables or cgroup bring about. */
 const SEES_NOTHING = /NO_DEVICE|no device|permission/i;
 
+/** Whether the machine has accelerators that the vendor's library should answer for. */
+function hasDrivenDevices({ nodes }: Machine, vendor: number): boolean {
+  return nodes.some(
+    ({ isAccelerator, vendorId, part: { driver } }) =>
+      isAccelerator && vendorId === vendor && driver !== null && !/vfio|nouveau|stub/.test(driver ?? ""),
+  );
+}
+
+/** A driver that nobody called has not been shown to answer. */
+function isDriverUnasked(machine: Machine): boolean {
+  const asked = machine.snapshot.sources.flatMap(({ kind, status }) =>
+    status === "absent" ? [] : (LIBRARY_VENDORS.get(kind) ?? []),
+  );
+  return [...new Set(LIBRARY_VENDORS.values())].some(
+    (vendor) => !asked.includes(vendor) && hasDrivenDevices(machine, vendor),
+  );
+}
+
 function isFaulty({ kind, status, reason = "" }: Source, machine: Machine): boolean {
   if (status === "timeout" || (status === "failed" && DIED.test(reason))) return true;
   if (status !== "failed" || SEES_NOTHING.test(reason)) return false;
   const vendor = LIBRARY_VENDORS.get(kind);
   if (vendor === undefined) return kind === "sysfs" || kind === "cfgmgr";
-  return machine.nodes.some(
-    (node) =>
-      node.isAccelerator &&
-      node.vendorId === vendor &&
-      !/vfio|nouveau|stub/.test(node.part.driver ?? "") &&
-      node.part.driver !== null,
-  );
+  return hasDrivenDevices(machine, vendor);
 }
 
 export function sourceFaults(machine: Machine): string[] {
@@ -63,7 +75,8 @@ function sourceResults(machine: Machine): Results {
   const ran: Results["ran"] = [];
   if (machine.readings.some(({ rank }) => rank === "kernel" || rank === "library")) ran.push("driver-fault");
   if (nodes.some((node) => node.isImportant && node.origins.length > 1)) ran.push("contradiction");
-  return { drafts, gaps: [], ran };
+  const reason = `needs ${RULES["driver-fault"].needs}`;
+  return { drafts, gaps: isDriverUnasked(machine) ? [{ rule: "driver-fault", reason }] : [], ran };
 }
 
 /** The rules that are about one vendor's devices, and what to call those. */
@@ -81,5 +94,5 @@ export function standaloneResults(machine: Machine): Results {
     gaps.push({ rule, reason: "the evidence does not list the PCI bus, so there may be devices that it misses" });
   }
   const sources = sourceResults(machine);
-  return { drafts: [...sources.drafts, ...drafts], gaps, ran: [...sources.ran, ...ran] };
+  return { drafts: [...sources.drafts, ...drafts], gaps: [...gaps, ...sources.gaps], ran: [...sources.ran, ...ran] };
 }

@@ -1,8 +1,10 @@
 // Two collections of one fleet, host by host.
+import { createChange } from "../../core/diff/wording.js";
 import { worstFirst } from "../../core/severity.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
-import type { MachineInput } from "../analyze.js";
+import { analyze, type MachineInput } from "../analyze.js";
+import { sourceFaults } from "../check/standalone.js";
 import { diff } from "../diff.js";
 import type { NodeDigest } from "./digest.js";
 import { groupBy } from "./fabric.js";
@@ -28,9 +30,11 @@ export function pairHosts<Node extends NodeDigest>(before: Node[], after: Node[]
 
 /** Without the list of every renumbered function, which would be most of a fleet's report. */
 export function diffHost(before: MachineInput, after: MachineInput): Change[] {
-  return diff(before, after).changes.map((change) =>
-    change.severity === "info" ? { ...change, affected: [] } : change,
-  );
+  const now = analyze(after);
+  return [
+    ...sourceFaults(now).map((fault) => createChange("coverage", "error", fault, [])),
+    ...diff(before, now).changes.map((change) => (change.severity === "info" ? { ...change, affected: [] } : change)),
+  ];
 }
 
 /** What is the same of one change on two hosts: neither its addresses nor its serials. */
@@ -38,7 +42,7 @@ function essence({ kind, severity, slot, message }: Change): string {
   const text =
     kind === "renumbered" || kind === "replaced"
       ? ""
-      : message.replace(/\b[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]\b/g, "");
+      : message.replace(/\. [^.]* is now at \S+$/, "").replace(/\b[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]\b/g, "");
   return `${kind} ${severity} ${kind === "renumbered" ? "" : slot} ${text}`;
 }
 

@@ -9,7 +9,7 @@ import {
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import { analyze, type MachineInput } from "../analyze.js";
 import { findDevice } from "../find-device.js";
-import { machineNotices } from "../notices.js";
+import { machineNotices, softwareNotices } from "../notices.js";
 import { place } from "../place/index.js";
 import { summarizeDevice } from "../summaries.js";
 import { registeredFabric } from "./digest.js";
@@ -84,6 +84,9 @@ export function pathAcross(fromNode: MachineInput, from: string, toNode: Machine
     from: describeEnd(ends[0]),
     to: describeEnd(ends[1]),
     ...(areBoth("gpu") ? betweenGpus(ends) : areBoth("npu") ? betweenNpus(ends) : unlike),
-    notices: [...new Set(ends.flatMap(({ machine }) => machineNotices(machine)))],
+    notices: [
+      ...new Set(ends.flatMap(({ machine }) => machineNotices(machine))),
+      ...ends.flatMap(({ machine }) => softwareNotices(machine).map((notice) => `${machine.host}: ${notice}`)),
+    ],
   };
 }

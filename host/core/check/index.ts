@@ -31,7 +31,16 @@ export interface Results {
   ran: RuleName[];
 }
 
-function toDraft(finding: RawFinding): Draft {
+/** A dead switch or card is told by itself and its devices, not by its ports and inner bridges. */
+function withoutInnards(finding: RawFinding): RawFinding {
+  const subjects = finding.subjects.filter(
+    ({ node }) => node.isEndpoint || (node.isSwitch && node.cardDevice === node),
+  );
+  return subjects.length > 0 ? { ...finding, subjects } : finding;
+}
+
+function toDraft(found: RawFinding): Draft {
+  const finding = found.rule === Rule.DeviceLost ? withoutInnards(found) : found;
   const { rule, severity, subjects, variant } = finding;
   const isLink = rule === Rule.LinkWidth || rule === Rule.LinkSpeed;
   return {

@@ -34,7 +34,14 @@ function packPorts(machine: Machine): Table {
   const rows = machine.treeOrder.flatMap((node) =>
     rdmaPorts(node).map(({ number, state, gigabits, linkLayer }) => {
       const isUp = state === undefined ? undefined : Number(state.startsWith("ACTIVE"));
-      return [node.index, number, isUp, gigabits && gigabits * 1000, intern(linkLayer)];
+      return [
+        node.index,
+        number,
+        isUp,
+        gigabits && gigabits * 1000,
+        intern(linkLayer),
+        Number(linkLayer === "InfiniBand"),
+      ];
     }),
   );
   return Table.fromRows(RdmaPort.Columns, rows);

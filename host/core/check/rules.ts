@@ -56,7 +56,7 @@ const CORE_RULES = {
     finds: "An IOMMU that translates the DMA of accelerators that have peers.",
     severity: "warning",
     needs: "the IOMMU group's type (sysfs on Linux 5.11 or later)",
-    spares: "The same platforms as `acs`, and GPUs whose data rides C2C.",
+    spares: "The same platforms as `acs`, GPUs whose data rides C2C, and a lone GPU beside integrated graphics.",
     cost: "Peer-to-peer copies over PCIe may fail or slow down.",
     remedy: "Boot with `iommu=pt` (`iommu.passthrough=1` on Arm).",
   },
@@ -69,7 +69,7 @@ const CORE_RULES = {
     remedy: "Read the kernel log, check power and cooling, reseat the card and power-cycle the node.",
   },
   "no-driver": {
-    finds: "An accelerator or NIC with no driver bound.",
+    finds: "An accelerator, NIC, NVMe drive or NVSwitch with no driver bound.",
     severity: "error for a compute GPU, an NPU, or a device whose siblings have one; else warning",
     needs: "each device's driver (sysfs, or lspci -k)",
     spares: "Devices bound to `vfio-pci`, virtual functions, and a management controller's display.",
@@ -85,10 +85,11 @@ const CORE_RULES = {
     remedy: "Read the kernel log for the driver's error, then reset the device or reboot.",
   },
   nvlink: {
-    finds: "A GPU with fewer NVLinks up than others of its model.",
-    severity: "error; warning for a card with none beside bridged pairs",
+    finds: "A GPU with fewer NVLinks up than others of its model; beside NVSwitches, any link that is down.",
+    severity: "error; warning for a card with none beside bridged pairs, or when every GPU lacks the same few",
     needs: "NVLink counts (NVML, nvidia-smi topo -m, or hwloc built with NVML)",
-    spares: "GPUs with no NVLink, unbridged cards, bridges that use only some links, and GPUs in MIG mode.",
+    spares:
+      "GPUs with no NVLink, unbridged cards, bridges that use only some links, the A800 and H800, and GPUs in MIG mode.",
     cost: "Every collective that includes this GPU runs at its pace.",
     remedy: "Reset the GPU and restart Fabric Manager; reseat the bridge or the module if the links stay down.",
   },
@@ -140,8 +141,8 @@ const CORE_RULES = {
   },
   "rdma-port": {
     finds:
-      "An RDMA port that is down, or slower than others of its role (the same port of the same model, network and nearness to accelerators).",
-    severity: "error when most of its role are better; else warning",
+      "An RDMA port that is down, or slower than others of its role (the same port of the same model, network and nearness to accelerators). With a baseline, also one that was up or faster.",
+    severity: "error when most of its role are better, or it was in this machine's baseline; else warning",
     needs: "the state of each RDMA port (sysfs, with the driver loaded)",
     spares: "Uncabled second ports, management NICs, and the functions that manage NVSwitches.",
     cost: "Collectives across nodes stall, or run at this port's pace.",
@@ -188,6 +189,7 @@ const OTHER_RULES = {
   "driver-fault": {
     finds: "A source that hung or crashed, or a vendor's library that failed although its devices are there.",
     severity: "error",
+    needs: "a live collection that can load the vendor's library",
     spares: "A library that is absent, or installed on a node that has none of its devices.",
     cost: "Jobs will meet the same hang or crash, and other rules lack this source's evidence.",
     remedy: "Read the kernel log, then reload the driver or reboot.",
@@ -225,7 +227,7 @@ const OTHER_RULES = {
     remedy: "Check the fabric's manager and cables.",
   },
   attribute: {
-    finds: "With a baseline: another firmware, driver, mode or size.",
+    finds: "With a baseline: another firmware, driver, mode or size, or ACS turned off.",
     severity: "warning",
     cost: "The device may behave unlike its peers.",
     remedy: "If this was meant, save a new baseline.",

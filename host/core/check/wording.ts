@@ -15,6 +15,7 @@ import {
   listOf,
   located,
   mention,
+  mentionWithLoad,
   plural,
 } from "../words.js";
 import { type RawFinding, rdmaPorts, type Subject } from "./inspect.js";
@@ -91,7 +92,9 @@ const WORDINGS: Record<Rule, Wording> = {
   [Rule.NoDriver]: (_, who) => `${who}: no driver is bound`,
   [Rule.NotListed]: ({ have }, who) => `${who} is on the bus, but ${libraryNames(have).join(" or ")} does not list it`,
   [Rule.Nvlink]: ({ have, want }, who, { variant }) =>
-    `${who}: ${plural(have, "NVLink")} up, where siblings have ${want}${variant === Case.Doubtful ? "; it may have no bridge" : ""}`,
+    variant === Case.LikeSiblings
+      ? `${who}: ${have} of ${want} NVLinks up, on every GPU alike; look at the NVSwitches`
+      : `${who}: ${plural(have, "NVLink")} up, where siblings have ${want}${variant === Case.Doubtful ? "; it may have no bridge" : ""}`,
   [Rule.NpuHealth]: ({ node, have }, who) => `${who} reports its health as: ${attributeOf(node, "Health", have)}`,
   [Rule.NpuNetwork]: ({ node, have }, who, { variant }) =>
     `${who}: the network port's probe says "${attributeOf(node, "Network port", have)}"${variant === Case.Doubtful ? "; its address may not be set" : ""}`,
@@ -103,9 +106,9 @@ const WORDINGS: Record<Rule, Wording> = {
   [Rule.RdmaPort]: rdmaPort,
   [Rule.Numa]: ({ want }, who) => `${who}: no NUMA node, though ${want} nodes have CPUs`,
   [Rule.NearNic]: ({ have, want }, who) =>
-    `${who}: no RDMA NIC is as near as it is for ${have} of the ${want} of this model`,
-  [Rule.PcieErrors]: ({ have }, who, { variant }) =>
-    `${who} has logged ${plural(have, `uncorrected ${variant === Case.FatalErrors ? "fatal" : "non-fatal"} PCIe error`)} since boot`,
+    `${who}: no RDMA NIC nearby, though ${have} of the ${want} of this model have one`,
+  [Rule.PcieErrors]: ({ node, have }, _, { variant }) =>
+    `${mentionWithLoad(node)} has logged ${plural(have, `uncorrected ${variant === Case.FatalErrors ? "fatal" : "non-fatal"} PCIe error`)} since boot`,
   [Rule.Contradiction]: contradiction,
 };
 

@@ -2,10 +2,11 @@
 import { Flag } from "../../../assembly/layout.js";
 import { ChangeType, Match } from "../../../assembly/layout-details.js";
 import type { Change } from "../../snapshot/generated/diff.js";
-import type { Attribute, Indices } from "../facts.js";
+import { rdmaPorts } from "../check/inspect.js";
+import type { Attribute, Indices, Port } from "../facts.js";
 import type { Machine } from "../machine.js";
 import type { MachineNode } from "../node.js";
-import { brief, capitalized, listOf, mention, plural } from "../words.js";
+import { brief, capitalized, listOf, plural, subject } from "../words.js";
 import type { Comparison, Matched } from "./compare.js";
 import { createChange } from "./wording.js";
 
@@ -26,7 +27,8 @@ export function renumbering({ matched }: Comparison): Change[] {
   const reindexed = stayed.filter((pair) => otherIndices(pair).length > 0);
   const members = [...new Set([...readdressed, ...reindexed])];
   if (members.length === 0) return [];
-  const example = readdressed.find(({ old }) => old.has(Flag.Important)) ?? readdressed[0];
+  const example =
+    readdressed.find(({ old }) => old.isImportant) ?? readdressed.find(({ old }) => old.isEndpoint) ?? readdressed[0];
   const parts = [
     example &&
       `other bus numbers for ${plural(readdressed.length, "function")} (${example.old.address} is now ${example.now.address})`,
@@ -53,29 +55,56 @@ function attributesOf({ part }: MachineNode): Attribute[] {
   ];
 }
 
-/** The same change on several devices is one change. A replaced part's attributes are expected to differ. */
-export function attributeChanges({ before, after, matched, changes }: Comparison): Change[] {
+/** A replaced part's attributes are expected to differ, and a dead one's to be gone. */
+export function sameDevices({ matched, changes }: Comparison): Matched[] {
   const replaced = new Set(
     changes.flatMap(({ type, members }) => (type === ChangeType.Replaced ? members.map(({ old }) => old) : [])),
   );
+  return matched.filter(
+    ({ old, now, match }) => old.isImportant && match !== Match.Guessed && !now.isLost && !replaced.has(old),
+  );
+}
+
+/** The same change on several devices is one change. */
+function warnOf(pairs: Matched[], describe: (pair: Matched) => string[]): Change[] {
   const byText = new Map<string, Matched[]>();
-  for (const pair of matched) {
-    if (!pair.old.has(Flag.Important) || pair.match === Match.Guessed || replaced.has(pair.old)) continue;
-    for (const text of changedAttributes(attributesOf(pair.old), attributesOf(pair.now))) {
-      if (!byText.has(text)) byText.set(text, []);
-      byText.get(text)?.push(pair);
-    }
+  for (const pair of pairs) {
+    for (const text of describe(pair)) if (!byText.get(text)?.push(pair)) byText.set(text, [pair]);
   }
+  return [...byText].map(([text, members]) => {
+    const message = `${capitalized(subject(members.map(({ old }) => old)))}: ${text}`;
+    return createChange("attribute", "warning", message, members, members[0]);
+  });
+}
+
+export function attributeChanges(comparison: Comparison): Change[] {
   return [
-    ...[...byText].map(([text, members]) => {
-      const subject = members.length === 1 ? mention(members[0].old) : listOf(members.map(({ old }) => brief(old)));
-      return createChange("attribute", "warning", `${capitalized(subject)}: ${text}`, members, members[0]);
-    }),
-    ...changedAttributes(before.attributes, after.attributes).map((text) =>
+    ...warnOf(sameDevices(comparison), ({ old, now }) => changedAttributes(attributesOf(old), attributesOf(now))),
+    ...changedAttributes(comparison.before.attributes, comparison.after.attributes).map((text) =>
       createChange("attribute", "info", `The ${text}`, []),
     ),
   ];
 }
+
+const isUp = ({ state }: Port): boolean | undefined => state?.startsWith("ACTIVE");
+
+/** How the RDMA ports that were up are worse off. */
+export function worsePorts({ old, now }: Matched): string[] {
+  return rdmaPorts(old).flatMap((was) => {
+    const port = rdmaPorts(now).find(({ number }) => number === was.number);
+    if (!port || !isUp(was)) return [];
+    if (isUp(port) === false) return `RDMA port ${was.number} is ${port.state}, was ${was.state}`;
+    const isSlower = port.gigabits && port.gigabits < (was.gigabits ?? 0);
+    return isSlower ? `RDMA port ${was.number} runs at ${port.gigabits} Gb/s, was ${was.gigabits} Gb/s` : [];
+  });
+}
+
+export function portChanges(pairs: Matched[]): Change[] {
+  return warnOf(pairs, worsePorts);
+}
+
+const hasWhole = ({ snapshot }: Machine, kind: string): boolean =>
+  snapshot.sources.some((source) => source.kind === kind && source.status === "ok");
 
 /** What one side's evidence has that the other's lacks. */
 function surplus(comparison: Comparison, side: "old" | "now"): string[] {
@@ -83,12 +112,10 @@ function surplus(comparison: Comparison, side: "old" | "now"): string[] {
     side === "old" ? [comparison.before, comparison.after] : [comparison.after, comparison.before];
   const kindsOf = ({ readings }: Machine): string[] => readings.map(({ kind }) => kind);
   const kinds = [...new Set(kindsOf(machine))].filter((kind) => !kindsOf(other).includes(kind));
-  const isWhole = ({ snapshot }: Machine, kind: string): boolean =>
-    snapshot.sources.some((source) => source.kind === kind && source.status === "ok");
   const registers = comparison.matched.filter(
     (pair) => pair[side].has(Flag.ConfigRead) && !pair[side === "old" ? "now" : "old"].has(Flag.ConfigRead | Flag.Lost),
   );
-  const whole = kindsOf(other).filter((kind) => isWhole(machine, kind) && !isWhole(other, kind));
+  const whole = kindsOf(other).filter((kind) => hasWhole(machine, kind) && !hasWhole(other, kind));
   const type = side === "old" ? ChangeType.OnlyOld : ChangeType.OnlyNew;
   const listed =
     comparison.changes.find((change) => change.type === type)?.members.map((member) => member[side] as MachineNode) ??
@@ -107,8 +134,15 @@ function surplus(comparison: Comparison, side: "old" | "now"): string[] {
 /** One notice of all that could not be compared. */
 export function coverage(comparison: Comparison): Change[] {
   const [lost, gained] = [surplus(comparison, "old"), surplus(comparison, "now")];
+  const failed = comparison.after.snapshot.sources.filter(
+    ({ kind, status }) => (status === "timeout" || status === "failed") && hasWhole(comparison.before, kind),
+  );
   const sentences = [
     lost.length > 0 && `Less coverage: only the old has ${lost.join("; ")}.`,
+    ...failed.map(
+      ({ kind, status, reason }) =>
+        `The new ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}.`,
+    ),
     gained.length > 0 && `More coverage: only the new has ${gained.join("; ")}.`,
     comparison.matched.some(({ match }) => match === Match.Guessed) &&
       "Devices known only by an index are not compared, since their count changed.",

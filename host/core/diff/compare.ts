@@ -1,6 +1,7 @@
 import { Flag } from "../../../assembly/layout.js";
 import { Change, ChangeType, DiffOption, type Match } from "../../../assembly/layout-details.js";
 import type { Severity } from "../../snapshot/generated/common.js";
+import type { Serials } from "../facts.js";
 import type { Machine } from "../machine.js";
 import type { MachineNode } from "../node.js";
 import { packDetails } from "../pack-details.js";
@@ -84,4 +85,14 @@ export function isOfShape({ type, severity, members }: RawChange): boolean {
   if (type === ChangeType.OnlyOld) return members.some(({ old }) => old?.isImportant);
   const isIdling = (type === ChangeType.Speed || type === ChangeType.Bandwidth) && members[0].now?.has(Flag.MayIdle);
   return severity !== "info" || (!isIdling && members.some(({ old, now }) => (old ?? now)?.matters));
+}
+
+/** Whether several devices have serials in both machines, and not one has kept its own. */
+export function sharesNoSerial({ matched }: Comparison): boolean {
+  const kept = matched.flatMap(({ old, now }) => {
+    const [own, other] = old.isImportant ? [old.serials, now.serials] : [{}, {}];
+    const kinds = (Object.keys(own) as (keyof Serials)[]).filter((kind) => own[kind] && other[kind]);
+    return kinds.length > 0 ? kinds.every((kind) => own[kind] === other[kind]) : [];
+  });
+  return kept.length > 2 && !kept.includes(true);
 }

@@ -18,6 +18,7 @@ import {
   mention,
   noun,
   plural,
+  subject,
 } from "../words.js";
 import type { Counterparts, RawChange } from "./compare.js";
 
@@ -34,11 +35,6 @@ type Members = (Required<Counterparts> & { own: MachineNode })[];
 type Wording = (members: Members, change: RawChange, was: Voice["was"]) => string;
 
 const owns = (members: Members): MachineNode[] => members.map(({ own }) => own);
-
-/** "GPU in slot 3 (…)", or "GPU0, GPU1" for several. */
-function subject(nodes: MachineNode[]): string {
-  return nodes.length === 1 ? mention(nodes[0]) : listOf(nodes.map(brief));
-}
 
 /** For what came or went: a card, a switch with what is under it, or a handful of loose functions. */
 function presence([first, ...rest]: MachineNode[], verb: string): string {
@@ -129,6 +125,10 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
     ([{ own }], { before }) =>
       `${mention(own)} is still there, but is missing from the driver's list (${libraryNames(before).join(", ")})`,
   ],
+  [ChangeType.Unbound]: [
+    "attribute",
+    (members, _, was) => `${subject(owns(members))}: no driver is bound${was(`${members[0].old.part.driver}`, "have")}`,
+  ],
   [ChangeType.Added]: ["added", (members) => presence(owns(members), "new")],
   [ChangeType.Moved]: ["moved", moved],
   [ChangeType.Replaced]: ["replaced", replaced],
@@ -155,8 +155,12 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
   [ChangeType.Acs]: [
     "acs",
     (members, { after }) => {
+      const ports = members.filter(({ now }) => now.matters && now.role.endsWith("-port"));
+      const addresses = listOf((ports.length > 0 ? ports : members).map(({ now }) => now.address ?? ""));
+      if (ports.length === 0)
+        return `ACS redirect was turned ${after ? "on" : "off"} at ${plural(members.length, "function")}: ${addresses}`;
       const effect = after ? "on, so peer traffic goes through the root complex," : "off";
-      return `ACS redirect was turned ${effect} at ${plural(members.length, "function")}: ${listOf(members.map(({ now }) => now.address ?? ""))}`;
+      return `ACS redirect was turned ${effect} at ${plural(ports.length, "port")}: ${addresses}`;
     },
   ],
   [ChangeType.Numa]: [
@@ -215,7 +219,7 @@ export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NO
   if (!kind || !wording) return undefined;
   const all = change.members.map((member) => ({ ...member, own: member[side] ?? member.old ?? member.now })) as Members;
   // A card is named after the function that matters, not after its audio or its bridge.
-  const named = all.find(({ own }) => own.matters) ?? all[0];
+  const named = all.find(({ own }) => own.matters && !own.isInsideGpu) ?? all[0];
   const members = [named, ...all.filter((member) => member !== named)];
   const [then, address] = [named.old, named.now].map((node) => node?.cardDevice.address);
   // The old address may be another device's by now.

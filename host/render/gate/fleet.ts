@@ -4,6 +4,8 @@ import type { FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
 import type { Problem, Verdict } from "./verdict.js";
 
+const MOST_TOLD = 8;
+
 type Entry = [host: string, problem: Problem];
 
 /** The first verdict is the fleet's own, so that a clean fleet still has one. */
@@ -34,7 +36,9 @@ export function fleetVerdicts({
     const [first, second] = fingerprints.map(
       (wanted) => groups.find(({ fingerprint, standing }) => fingerprint === wanted && standing === "tie")?.hosts ?? [],
     );
-    const message = `A tie: ${fingerprints.length} groups of ${plural(first.length, "node")} differ, and none is a majority. Against ${first[0]}: ${changes.map((change) => change.message).join(". ")}`;
+    const told = changes.slice(0, MOST_TOLD).map((change) => change.message);
+    if (changes.length > MOST_TOLD) told.push(`And ${changes.length - MOST_TOLD} more`);
+    const message = `A tie: ${fingerprints.length} groups of ${plural(first.length, "node")} differ, and none is a majority. Against ${first[0]}: ${told.join(". ")}`;
     return [second[0], { rule: "tie", severity: "warning", message }];
   });
   const entries = [

@@ -20,6 +20,7 @@ export function pathText(report: PathReport, terminal: Terminal): string {
   const access = peerAccess !== null && `peer access ${peerAccess ? "works" : "is not possible"}`;
   const summary = [count, `PCIe class ${pcie ?? "unknown"}`, fabric, access].filter(Boolean).join(", ");
 
+  const isUneven = hops.some((hop) => (hop.link?.loadedBandwidth ?? 0) > (narrowest?.link.loadedBandwidth ?? 0));
   const steps = hops.flatMap((hop, at) => {
     const crossesRoots = isRoot(hop) && isRoot(hops[at - 1]);
     const wire = crossesRoots
@@ -27,12 +28,14 @@ export function pathText(report: PathReport, terminal: Terminal): string {
       : at === 1 && switches === null
         ? "not known"
         : linkText(hop.link);
-    const mark = narrowest?.hop === at ? paint(terminal, "yellow", "  <- narrowest") : "";
+    const mark = isUneven && narrowest?.hop === at ? paint(terminal, "yellow", "  <- narrowest") : "";
     return [...(wire ? [`    | ${wire}${mark}`] : []), ...paragraph(terminal, hopText(hop), "  ", 6)];
   });
   const loaded = narrowest?.link.loadedBandwidth;
+  // Some formats give a link's bandwidth and nothing else.
+  const registers = narrowest?.link.width ? `${linkText(narrowest.link)}, ` : "";
   const limit = loaded
-    ? `Narrowest ${bandwidth === null ? "known " : ""}PCIe link: ${linkText(narrowest.link)} above ${narrowest.address}, ${formatBandwidth(loaded)} each way under load.`
+    ? `Narrowest ${bandwidth === null ? "known " : ""}PCIe link: ${registers}${formatBandwidth(loaded)} each way under load, ${isUneven ? `above ${narrowest.address}` : "and none is wider"}.`
     : "No PCIe link on this path has a known speed.";
   return page([
     paragraph(terminal, `${from.label} to ${to.label}: ${summary}`).map((line) => paint(terminal, "bold", line)),

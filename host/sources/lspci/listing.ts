@@ -13,6 +13,12 @@ import { redactListing } from "./redact.js";
 /** The lines that end a block, if its function has a driver. */
 const LAST_DETAIL = /^Kernel (driver in use|modules): \S/im;
 
+/** Editors and shells drop the last blank line. A block with all the lines of the one before it is whole anyway. */
+function endsLikeOthers(listed: Listed[]): boolean {
+  const [previous, last] = listed.slice(-2).map(({ block }) => block.details.trim().replace(/[: ].*/g, ""));
+  return last !== "" && last === previous;
+}
+
 /** lspci goes by address, so a cut loses the buses after the last one shown. Returns whether there may be one. */
 function checkEnd(listed: Listed[], { looksWhole, empty }: BusTree): boolean {
   const { block, part } = listed[listed.length - 1];
@@ -31,7 +37,8 @@ function checkEnd(listed: Listed[], { looksWhole, empty }: BusTree): boolean {
     const cause = `${occupied.part.id} (line ${occupied.block.line}) has a device below it that is not listed`;
     throw lineError(block.lastLine, `the output is cut off: ${cause}`);
   }
-  const endsWell = block.closed || !isDecoded || block.bytes !== "" || LAST_DETAIL.test(block.details);
+  const endsWell =
+    block.closed || !isDecoded || block.bytes !== "" || LAST_DETAIL.test(block.details) || endsLikeOthers(listed);
   // Without capabilities, an empty bridge may be a free slot or a sign of the cut.
   const unexplained = later.filter((entry) => entry.part.portType === undefined);
   return !endsWell || unexplained.some(({ buses }) => !block.closed || buses?.subordinate !== buses?.secondary);

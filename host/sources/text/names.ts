@@ -61,6 +61,12 @@ const DEVICES: [RegExp, number][] = [
   [/^Navi 10 XL Downstream Port/i, 0x1479],
   [/^PCIe Switch management endpoint/i, 0x00b2],
   [/^Virtual PCIe Placeholder Endpoint/i, 0x02b2],
+  [/^MT27700 Family \[ConnectX-4 Virtual Function/i, 0x1014],
+  [/^MT27710 Family \[ConnectX-4 Lx Virtual Function/i, 0x1016],
+  [/^MT27800 Family \[ConnectX-5 Virtual Function/i, 0x1018],
+  [/^MT28800 Family \[ConnectX-5 Ex Virtual Function/i, 0x101a],
+  [/^MT28908 Family \[ConnectX-6 Virtual Function/i, 0x101c],
+  [/^ConnectX Family mlx5Gen Virtual Function/i, 0x101e],
 ];
 
 /** Functions whose class says drive or GPU, but that are neither. */
