@@ -5,6 +5,11 @@ import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
 const isRoot = (hop: PathHop | undefined): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";
 
+function betweenRoots(pcie: PathReport["pcie"]): string {
+  if (pcie === "SYS") return "processor interconnect";
+  return pcie === "NODE" ? "within the NUMA node" : "within or between processors";
+}
+
 function hopText(hop: PathHop): string {
   const { label, role, address, name, slot, numa, notes } = hop;
   const place = isRoot(hop) ? numa !== null && `NUMA node ${numa}` : !role.endsWith("-port") && slot && `slot ${slot}`;
@@ -23,11 +28,7 @@ export function pathText(report: PathReport, terminal: Terminal): string {
   const isUneven = hops.some((hop) => (hop.link?.loadedBandwidth ?? 0) > (narrowest?.link.loadedBandwidth ?? 0));
   const steps = hops.flatMap((hop, at) => {
     const crossesRoots = isRoot(hop) && isRoot(hops[at - 1]);
-    const wire = crossesRoots
-      ? "processor interconnect"
-      : at === 1 && switches === null
-        ? "not known"
-        : linkText(hop.link);
+    const wire = crossesRoots ? betweenRoots(pcie) : at === 1 && switches === null ? "not known" : linkText(hop.link);
     const mark = isUneven && narrowest?.hop === at ? paint(terminal, "yellow", "  <- narrowest") : "";
     return [...(wire ? [`    | ${wire}${mark}`] : []), ...paragraph(terminal, hopText(hop), "  ", 6)];
   });
