@@ -29,6 +29,7 @@ const ATI_SERVER_CONSOLES: StaticArray<u32> = [0x1002515e, 0x10024752];
 const BROADCOM_PLACEHOLDERS: StaticArray<u32> = [0x100000b2, 0x100002b2, 0x1000c010, 0x1000c012];
 const AWS_NEURON: StaticArray<u32> = [0x1d0f7064, 0x1d0f7164, 0x1d0f7264, 0x1d0f7364];
 const AMD_GPU_UPSTREAM_PORTS: StaticArray<u32> = [0x10221470, 0x10021478, 0x100214a0, 0x102214c7, 0x10221500];
+const INTEL_GPU_UPSTREAM_PORTS: StaticArray<u32> = [0x80864fa0, 0x80864fa1, 0x8086e2ff];
 const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
   0x1b211080, 0x1a031150, 0x104c8231, 0x104c8240, 0x10b58111, 0x10b58112, 0x10b58114, 0x1b36000e, 0x12838892,
   0x12838893, 0x12d8e110, 0x12d8e111, 0x12d8e130, 0x8086244e,
@@ -95,6 +96,10 @@ export function isAmdGpuUpstream(machine: Machine, node: i32): bool {
   return machine.get(Node.Vendor, node) == Vendor.Ati || AMD_GPU_UPSTREAM_PORTS.includes(partId(machine, node));
 }
 
+export function isIntelGpuUpstream(machine: Machine, node: i32): bool {
+  return INTEL_GPU_UPSTREAM_PORTS.includes(partId(machine, node));
+}
+
 export function isEmulated(machine: Machine, node: i32): bool {
   if (machine.get(Node.Vendor, node) == Vendor.Qemu || EMULATED_PARTS.includes(partId(machine, node))) return true;
   // A discrete GPU always sits below a port; only a hypervisor puts one on a root bus.
@@ -105,7 +110,7 @@ export function isEmulated(machine: Machine, node: i32): bool {
 
 /** Whether the switch is part of the card that `device` is. A GPU below a NIC's switch is another card. */
 export function isOwnSwitch(machine: Machine, upstream: i32, device: i32): bool {
-  if (machine.has(upstream, Flag.InsideGpu)) return true;
+  if (machine.has(upstream, Flag.InsideGpu) || isIntelGpuUpstream(machine, upstream)) return true;
   const vendor = machine.get(Node.Vendor, upstream);
   if (vendor == Vendor.Mellanox) return machine.get(Node.Vendor, device) == Vendor.Mellanox;
   return vendor == Vendor.Plx && partId(machine, device) == TESLA_K80;

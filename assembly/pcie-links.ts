@@ -1,4 +1,4 @@
-import { isOwnSwitch, isSwitchPlaceholder, Vendor } from "./known-parts";
+import { isIntelGpuUpstream, isOwnSwitch, isSwitchPlaceholder, Vendor } from "./known-parts";
 import { ABSENT, Flag, NONE, Node, Role, UNKNOWN } from "./layout";
 import { Machine } from "./machine";
 import { PortType } from "./registers";
@@ -48,7 +48,8 @@ function describeLink(machine: Machine, owner: i32): void {
     machine.nodes.setIfUnknown(Node.Width, owner, machine.get(Node.Width, port));
   }
   if (isVirtual(machine, owner)) machine.mark(owner, Flag.VirtualLink);
-  if (machine.isAccelerator(owner) || machine.has(owner, Flag.InsideGpu)) machine.mark(owner, Flag.MayIdle);
+  if (machine.isAccelerator(owner) || machine.has(owner, Flag.InsideGpu) || isIntelGpuUpstream(machine, owner))
+    machine.mark(owner, Flag.MayIdle);
   const capableSpeed = capable(machine, owner, Node.MaxSpeed);
   const capableWidth = capable(machine, owner, Node.MaxWidth);
   machine.set(Node.CapableSpeed, owner, capableSpeed);

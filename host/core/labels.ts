@@ -27,7 +27,7 @@ export function assignLabels(endpoints: MachineNode[]): Map<MachineNode, string>
   unnamed.sort((a, b) => +a.isVirtualFunction - +b.isVirtualFunction || compareAddresses(a.part, b.part));
   const next = new Map<string, number>();
   for (const node of unnamed) {
-    const prefix = PREFIXES[node.kind];
+    const prefix = node.isFabricSwitch ? "NVS" : PREFIXES[node.kind];
     let number = next.get(prefix) ?? 0;
     while (taken.has(prefix + number)) number++;
     labels.set(node, prefix + number);

@@ -269,7 +269,14 @@ export class MachineNode {
       if (!found.some((claim) => claim.name === name && claim.source === source)) found.push({ name, source });
     }
     if (found.length === 0) return undefined;
-    return { ...found[0], claims: found, repeats: this.has(Flag.SlotRepeats), disagrees: this.has(Flag.SlotDisagrees) };
+    const [{ name, source }] = found;
+    return {
+      name,
+      source,
+      claims: found,
+      repeats: this.has(Flag.SlotRepeats),
+      disagrees: this.has(Flag.SlotDisagrees),
+    };
   }
 
   /** The link above it, which the functions of one device share. */

@@ -69,7 +69,7 @@ export function describeFabric({
   healthSummary = 0,
 }: FabricFacts = {}): string | undefined {
   if (state === undefined) return undefined;
-  const health = describeFabricHealth(healthMask, healthSummary);
+  const health = isFabricRegistered(state, status) && describeFabricHealth(healthMask, healthSummary);
   return `fabric registration ${describeFabricState(state, status)}${health ? `, ${health}` : ""}`;
 }
 

@@ -90,6 +90,19 @@ test("an AMD GPU's real link is at its upstream port, and is named as the GPU", 
   assert.match(report.findings[0].message, /^GPU in slot 1 \(/);
 });
 
+test("an Intel GPU's inner x1 link is no wire, and its card's link is named as the GPU", () => {
+  const card = (link) => {
+    const chip = gpu({ vendor: 0x8086, device: 0x56c0, driver: "i915", link: { speed: 1, width: 1 } });
+    return pcieSwitch([[chip]], { vendor: 0x8086, device: 0x4fa0, link });
+  };
+  assert.equal(brief(checked(({ gpus }) => plug(gpus[0].parent, card({ speed: 1, width: 16 })))), []);
+  const { findings } = checked(({ gpus }) => plug(gpus[0].parent, card({ speed: 5, width: 8 })));
+  assert.equal(
+    findings.map(({ rule, label }) => `${rule} ${label}`),
+    ["link-width GPU0"],
+  );
+});
+
 const slowUplink = ({ gpus }) => set([gpus[0].parent.parent.link, gpus[0].parent.parent.parent.most], { width: 8 });
 faulty("a bottleneck", ["warning bottleneck 1"], slowUplink);
 healthy("a guest's made-up uplink", (parts) => [slowUplink(parts), set(parts.machine, { guest: true })]);
