@@ -1,5 +1,8 @@
-// Whole commands on a server's snapshot, NVML and CUDA included.
-import { serializeSnapshot } from "../../dist/node.js";
+// Whole commands: on a real kernel's snapshot of a small server, and on a large one with NVML and CUDA.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { open, serializeSnapshot } from "../../dist/node.js";
+import { BASE } from "../support/formats.js";
 import { fullSnapshot, playedOn } from "../support/machines/with-libraries.js";
 import { findProgram } from "../support/needs.js";
 import { compiler } from "../support/play.js";
@@ -9,10 +12,7 @@ import { bigServer, hwloc, hwlocXml, saved } from "./server.js";
 
 export const needs = [compiler, hwloc];
 
-export async function measure() {
-  const server = bigServer();
-  const file = saved("server.json", serializeSnapshot(await fullSnapshot(server, playedOn(server, nvswitchServer))));
-  const xml = hwlocXml(server);
+function commandsOn(what, file, xml) {
   const [bare, matrix, diff, check, lstopo, hwlocDiff] = race([
     bareNode,
     () => runHopscope(["matrix", file]),
@@ -22,10 +22,20 @@ export async function measure() {
     () => run(findProgram("hwloc-diff"), [xml, xml]),
   ]);
   return [
-    row("`matrix`, whole process", matrix, "`node -e 0`", bare, 2),
-    row("`diff`, whole process", diff, "`node -e 0`", bare, 2),
-    row("`check`, whole process", check, "`node -e 0`", bare, 2),
-    row("`matrix`, whole process", matrix, "`lstopo` on its XML", lstopo, null),
-    row("`diff`, whole process", diff, "`hwloc-diff`", hwlocDiff, null),
+    ...Object.entries({ matrix, diff, check }).map(([name, time]) =>
+      row(`\`${name}\`, ${what}`, time, "`node -e 0`", bare, 2),
+    ),
+    row(`\`matrix\`, ${what}`, matrix, "`lstopo` on its XML", lstopo, null),
+    row(`\`diff\`, ${what}`, diff, "`hwloc-diff`", hwlocDiff, null),
+  ];
+}
+
+export async function measure() {
+  const small = saved("small.json", serializeSnapshot(open(readFileSync(join(BASE, "sysfs.tar.gz")))));
+  const server = bigServer();
+  const large = saved("large.json", serializeSnapshot(await fullSnapshot(server, playedOn(server, nvswitchServer))));
+  return [
+    ...commandsOn("small server", small, join(BASE, "lstopo.xml")),
+    ...commandsOn("500 functions with NVML and CUDA", large, hwlocXml(server)),
   ];
 }

@@ -23,6 +23,8 @@ const TITLE =
   /^[ \t]*([0-9a-f]{4,8}:)?(?:[0-9a-f:.]{7}\/){0,64}([0-9a-f]{2}:[01][0-9a-f]\.[0-7])[ \t]+(\w[^:\n]{1,60}:(?:[ \t].*)?)$/im;
 const STARTS_AS_TITLE = /^[ \t]{0,4}([0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]([ \t/]|$)/i;
 export const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
+/** Most lines are neither a title nor a row, which this tells quickly. */
+const NUMBERED = /^[0-9a-f]{2,8}:/i;
 const ROW_BYTES = 16;
 /** The header, CardBus's header, PCI's config space and PCIe's. */
 const DUMP_SIZES = [64, 128, 256, 4096];
@@ -46,10 +48,12 @@ export function readBlocks(text: string): Block[] {
   const blocks = new Map<string, Block>();
   let block: Block | undefined;
   const lines = text.split("\n");
-  for (const [index, raw] of lines.entries()) {
+  for (let index = 0; index < lines.length; index++) {
+    const raw = lines[index];
     const line = raw.trim();
-    const row = HEX_ROW.exec(line);
-    const title = !row && TITLE.exec(line);
+    const isNumbered = NUMBERED.test(line);
+    const row = isNumbered && HEX_ROW.exec(line);
+    const title = isNumbered && !row && TITLE.exec(line);
     if (title) {
       const address = parseAddress((title[1] ?? "") + title[2]) as Address;
       const id = formatAddress(address);
@@ -59,14 +63,14 @@ export function readBlocks(text: string): Block[] {
       block = { line: index + 1, address, title: title[3], details: "", bytes: "", lastLine: index + 1, closed: false };
       blocks.set(id, block);
       enforceLimit("functions", blocks.size, "functions");
-    } else if (STARTS_AS_TITLE.test(raw)) {
+    } else if (isNumbered && STARTS_AS_TITLE.test(raw)) {
       throw lineError(index + 1, `the function's line is cut off, or in lspci's -m or -P form: ${excerpt(line)}`);
     } else if (block && line === "") {
       // The text's own last line break is no blank line.
       block.closed ||= index < lines.length - 1;
     } else if (block) {
       if (row) addRow(block, row, index + 1);
-      else block.details += `${line.replace(/\s+/g, " ")}\n`;
+      else block.details += `${line}\n`;
       if (row || !block.closed) block.lastLine = index + 1;
     }
   }
@@ -75,5 +79,6 @@ export function readBlocks(text: string): Block[] {
       throw lineError(lastLine, `the dump of ${id} is cut off after ${bytes.length / 2} bytes`);
     }
   }
+  for (const block of blocks.values()) block.details = block.details.replace(/[^\S\n]{2,}|[^\S\n ]/g, " ");
   return [...blocks.values()];
 }

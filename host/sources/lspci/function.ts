@@ -23,6 +23,9 @@ const PORT_TYPES = [
 const ACS_FLAGS = ["SrcValid", "TransBlk", "ReqRedir", "CmpltRedir", "UpstreamFwd", "EgressCtrl", "DirectTrans"];
 export const UPSTREAM_PORT = 5;
 export const DOWNSTREAM_PORT = 6;
+const LINK_REGISTERS = ["LnkCap", "LnkSta"].map(
+  (name) => new RegExp(`^${name}:.{0,80}?Speed ([^,]{0,40}), Width x(\\d+)`, "im"),
+);
 const HEADER = { type: 0x0e, secondaryBus: 0x19, subordinateBus: 0x1a };
 
 export interface Listed {
@@ -58,12 +61,11 @@ function readTitle(title: string): Partial<Part> {
 }
 
 function readLink(details: string): LinkFacts | undefined {
-  const read = (register: string): [number?, number?] => {
-    const [, speed, width] =
-      new RegExp(`^${register}:.{0,80}?Speed ([^,]{0,40}), Width x(\\d+)`, "im").exec(details) ?? [];
+  const read = (register: RegExp): [number?, number?] => {
+    const [, speed, width] = register.exec(details) ?? [];
     return [parseSpeed(speed), number(width, 10)];
   };
-  const [[maxSpeed, maxWidth], [speed, width]] = [read("LnkCap"), read("LnkSta")];
+  const [[maxSpeed, maxWidth], [speed, width]] = LINK_REGISTERS.map(read);
   return maxWidth === undefined && width === undefined ? undefined : { speed, width, maxSpeed, maxWidth };
 }
 

@@ -20,7 +20,8 @@ function unquote(text: string): string {
 /** Undoes what terminals, chat and mail add to a tool's output. Lines keep their numbers. */
 export function cleanPaste(text: string): string {
   enforceLimit("textCharacters", text.length, "characters of text");
-  for (const ending of "\n\r") enforceLimit("textLines", text.split(ending, LIMITS.textLines + 1).length, "lines");
+  for (const ending of text.length > LIMITS.textLines ? "\n\r" : "")
+    enforceLimit("textLines", text.split(ending, LIMITS.textLines + 1).length, "lines");
   const plain = stripAnsi(text)
     .replace(/\r{1,2}\n|\r/g, "\n")
     .replace(SPELLED_COLOUR, "")
