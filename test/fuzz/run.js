@@ -1,4 +1,4 @@
-// npm run fuzz -- [--seconds N] [--seed S] [--case INDEX] [--save FOLDER]
+// npm run fuzz -- [--seconds N] [--seed S] [--first INDEX | --case INDEX] [--save FOLDER]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -9,18 +9,20 @@ import { loadSeeds } from "./seeds.js";
 const SLOW_SECONDS = 3;
 
 const text = (value) => ({ type: "string", default: value });
-const options = { seconds: text("60"), seed: text("1"), case: { type: "string" }, save: text(".cache/fuzz") };
+const options = {
+  seconds: text("60"),
+  seed: text("1"),
+  first: text("0"),
+  case: { type: "string" },
+  save: text(".cache/fuzz"),
+};
 const { values } = parseArgs({ options });
 const seeds = await loadSeeds({ wide: true });
 const counts = { read: 0, refused: 0, failed: 0 };
 const reported = new Set();
 
 function report(index, { from, input, error }) {
-  const kind = error.stack
-    .replace(/\d+/g, "")
-    .split("\n", 2)
-    .map((line) => line.slice(0, 70))
-    .join();
+  const kind = error.message.replace(/\d+/g, "").slice(0, 100);
   if (reported.has(kind)) return;
   reported.add(kind);
   const file = join(values.save, `seed-${values.seed}-case-${index}`);
@@ -32,7 +34,7 @@ function report(index, { from, input, error }) {
 }
 
 const end = Date.now() + values.seconds * 1000;
-let index = Number(values.case ?? 0);
+let index = Number(values.case ?? values.first);
 do {
   const before = process.cpuUsage();
   const result = runCase(seeds, Number(values.seed), index);
