@@ -46,8 +46,7 @@ async function shownCells(page) {
 test("the file is under 1.5 MB, and holds the command line's own core", () => {
   assert.ok(statSync(ANALYZER).size < 1_500_000);
   const core = readFileSync(join(ROOT, "dist/core.wasm")).toString("base64");
-  for (const file of [ANALYZER, join(ROOT, "dist/node.js")])
-    assert.ok(readFileSync(file, "utf8").includes(core), file);
+  for (const file of [ANALYZER, join(ROOT, "dist/node.js")]) assert.ok(readFileSync(file, "utf8").includes(core), file);
 });
 
 test("report with no file is the empty analyzer, and with a bad one writes nothing", () => {
