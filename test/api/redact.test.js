@@ -211,8 +211,11 @@ testNeeding([compiler], "each library's answers, in text and in raw structs", as
 testNeeding([compiler], "only identifiers change in what the libraries say", async () => {
   for (const machine of [rackTray(), a3Server({ dies: 4, pod: 2 }), ubServer({ pod: 1 }), openclGpus()]) {
     const snapshot = await snapshotOf(machine);
-    const names = ({ sources }) => sources.map(({ data }) => data.calls.map(({ name }) => name));
-    assert.equal(names(redact(snapshot)), names(snapshot));
+    const sizes = ({ sources }) =>
+      sources.map(({ data }) => data.calls.map(({ outputs }) => JSON.stringify(outputs)?.length));
+    assert.equal(sizes(redact(snapshot)), sizes(snapshot));
+    snapshot.sources[0].data.calls.push({ name: "laterCall", args: [], code: 0, outputs: ["hunter2"] });
+    assertRedacts(snapshot, ["hunter2"]);
   }
 });
 

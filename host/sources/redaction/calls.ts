@@ -2,7 +2,7 @@ import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
 import { fromHex, toHex } from "../sysfs/recorder.js";
 import type { Redactor } from "./redactor.js";
 
-/** Gives a call's first output without its identifiers. */
+/** Gives a call's text or bytes without its identifiers. */
 export type OutputRule = (output: string, redactor: Redactor, call: Call) => string;
 
 export const asSerial: OutputRule = (output, redactor) => redactor.serial(output);
@@ -22,15 +22,16 @@ export function bytesAt(offset: number, length: number): OutputRule {
 
 /**
  * A library's `redact`. `rules` are for the calls that answer with an identifier, and `harmless` matches those whose
- * text or bytes hold none. Any other call that gave more than numbers is a later release's, and is dropped.
+ * text or bytes hold none. Any other text is from a later release's call, and is dropped.
  */
 export function redactCalls(rules: Record<string, OutputRule>, harmless: RegExp) {
   return (source: Source, redactor: Redactor): LibraryData => ({
-    calls: (source.data as LibraryData).calls.flatMap((call) => {
-      const { name, outputs = [] } = call;
-      if (harmless.test(name) || outputs.every((output) => typeof output !== "string")) return [call];
-      if (!Object.hasOwn(rules, name)) return [];
-      return [{ ...call, outputs: [rules[name](String(outputs[0]), redactor, call), ...outputs.slice(1)] }];
+    calls: (source.data as LibraryData).calls.map((call) => {
+      const { name, outputs } = call;
+      if (!outputs || harmless.test(name)) return call;
+      const edit = (text: string): string | null =>
+        Object.hasOwn(rules, name) ? rules[name](text, redactor, call) : null;
+      return { ...call, outputs: outputs.map((output) => (typeof output === "string" ? edit(output) : output)) };
     }),
   });
 }
