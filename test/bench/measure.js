@@ -43,13 +43,14 @@ export const row = (name, ours, referenceName, reference, target, unit = "ms") =
   unit,
 });
 
+/** `maxRSS` would not do: it starts at what the parent process held. */
+const REPORT_PEAK = `
+  import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(readFileSync("/proc/self/status", "utf8")));`;
+
 /** The most memory that a command's process held, all threads together. */
 export function peakMegabytes(args) {
-  const report = 'process.on("exit", () => console.error("\\npeak", process.resourceUsage().maxRSS))';
-  const { stderr } = run(
-    process.execPath,
-    ["--import", `data:text/javascript,${encodeURIComponent(report)}`, PROGRAM, ...args],
-    { allowed: [0, 1] },
-  );
-  return Math.max(...[...stderr.matchAll(/^peak (\d+)$/gm)].map((match) => Number(match[1]))) / 1024;
+  const preload = `data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`;
+  const { stderr } = run(process.execPath, ["--import", preload, PROGRAM, ...args], { allowed: [0, 1] });
+  return Math.max(...[...stderr.matchAll(/^VmHWM:\s+(\d+)/gm)].map((match) => Number(match[1]))) / 1024;
 }

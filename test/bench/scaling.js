@@ -29,7 +29,7 @@ export function measure() {
       ([before, after]) => ["check", after, "--baseline", before],
     ],
   };
-  const idle = peakMegabytes(["--version"]);
+  const tiny = twoBoots(4);
   return Object.entries(jobs).flatMap(([name, [job, argumentsFor]]) => {
     if (job(texts[1]).filter(({ severity }) => severity === "error").length !== 2)
       throw new Error(`${name} lost a fault`);
@@ -38,10 +38,11 @@ export function measure() {
       rounds: 7,
       warmUp: 1,
     });
+    const idle = peakMegabytes(argumentsFor(tiny));
     const [lesser, greater] = sizes.map((files) => peakMegabytes(argumentsFor(files)) - idle);
     return [
       row(`\`${name}\`, 16,374 functions`, large, "1,638 functions", ten / 10, 12),
-      row(`\`${name}\`, 16,374 functions, memory above idle`, greater, "1,638 functions", lesser, 12, "MB"),
+      row(`\`${name}\`, 16,374 functions, memory above a tiny machine's`, greater, "1,638 functions", lesser, 12, "MB"),
     ];
   });
 }
