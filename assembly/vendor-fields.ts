@@ -69,8 +69,3 @@ export function sdidDie(sdid: u32): u32 {
 export function sdidChip(sdid: u32): u32 {
   return (sdid >> 18) & 0xf;
 }
-
-/** On an Ascend 950 PoD this is the chassis. */
-export function sdidServer(sdid: u32): u32 {
-  return sdid >> 22;
-}

@@ -2,11 +2,12 @@ import { hex } from "../core/address.js";
 import { cpuList } from "../core/cpu-mask.js";
 import type { FabricFacts, NpuFacts } from "../core/facts.js";
 import type { MachineNode } from "../core/node.js";
+import { withoutUnknowns } from "../core/unknowns.js";
 import { CLIQUE_TYPES, isInPod } from "../core/vendor-fields.js";
 import type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
 import { analyze, type MachineInput } from "./analyze.js";
 import { machineNotices } from "./notices.js";
-import { nodeNotes, summarizeLink, withoutUnknowns } from "./summaries.js";
+import { nodeNotes, summarizeLink } from "./summaries.js";
 
 function describeFabric(fabric: FabricFacts | undefined): TreeNode["fabric"] {
   if (fabric?.cluster === undefined) return null;
@@ -54,8 +55,8 @@ function describeNode(node: MachineNode): TreeNode {
     iommuGroup: part.iommuGroup ?? null,
     physicalFunction: node.physicalFunction?.address ?? null,
     matters: node.matters,
-    indices: withoutUnknowns(part.indices),
-    serials: withoutUnknowns(node.serials),
+    indices: { ...withoutUnknowns(part.indices) },
+    serials: { ...withoutUnknowns(node.serials) },
     interfaces: part.interfaces ?? [],
     memoryBytes: part.memoryBytes ?? null,
     nvlinks: part.nvlinks ?? null,

@@ -1,11 +1,8 @@
 // The pieces that several reports share.
 import { GIGATRANSFERS } from "../core/link-speed.js";
 import type { MachineNode, PcieLink } from "../core/node.js";
+import { withoutUnknowns } from "../core/unknowns.js";
 import type { DeviceSummary, LinkSummary } from "../snapshot/generated/common.js";
-
-export function withoutUnknowns<T>(record: object | undefined): Record<string, T> {
-  return Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => value !== undefined));
-}
 
 export function summarizeDevice(node: MachineNode): DeviceSummary {
   const { slot, part } = node;
@@ -19,7 +16,7 @@ export function summarizeDevice(node: MachineNode): DeviceSummary {
     numa: node.numa,
     cpus: node.cpus,
     interfaces: part.interfaces?.map(({ name }) => name) ?? [],
-    indices: withoutUnknowns(part.indices),
+    indices: { ...withoutUnknowns(part.indices) },
     uuid: part.serials?.uuid ?? null,
   };
 }

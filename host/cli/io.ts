@@ -63,17 +63,20 @@ function readAll(descriptor: number): Buffer {
   }
 }
 
-/** `-` is standard input. */
-export function readBytes(file: string): Buffer {
-  return withFile(file, "read", () => {
-    if (file === "-") return readAll(0);
-    const descriptor = openSync(file, "r");
+export function withDescriptor<T>(path: string, use: (descriptor: number) => T): T {
+  return withFile(path, "read", () => {
+    const descriptor = openSync(path, "r");
     try {
-      return readAll(descriptor);
+      return use(descriptor);
     } finally {
       closeSync(descriptor);
     }
   });
+}
+
+/** `-` is standard input. */
+export function readBytes(file: string): Buffer {
+  return file === "-" ? withFile(file, "read", () => readAll(0)) : withDescriptor(file, readAll);
 }
 
 export const JSON_LINES = /\.(jsonl|ndjson)$/i;

@@ -1,6 +1,7 @@
 // Several sources describe one machine. Here their parts become one list, the most trusted word first.
 import type { Facts, Part } from "./facts.js";
 import { findByOrder } from "./join-by-order.js";
+import { withoutUnknowns } from "./unknowns.js";
 
 /** What one source said. */
 export interface Reading {
@@ -30,10 +31,6 @@ export interface Disagreement {
 const COMPARED = { vendor: "vendor id", device: "device id", numa: "NUMA node" } as const;
 const NESTED = ["link", "serials", "indices", "fabric", "npu", "errors"] as const;
 
-function defined<T extends object>(value: T | undefined): Partial<T> {
-  return Object.fromEntries(Object.entries(value ?? {}).filter(([, field]) => field !== undefined)) as Partial<T>;
-}
-
 function union<T extends { name: string }>(first: T[] | undefined, second: T[] | undefined): T[] | undefined {
   if (!first || !second) return first ?? second;
   const names = new Set(first.map(({ name }) => name));
@@ -41,12 +38,12 @@ function union<T extends { name: string }>(first: T[] | undefined, second: T[] |
 }
 
 function combine(first: Part, second: Part): Part {
-  const part = { ...second, ...defined(first) } as Part;
+  const part = { ...second, ...withoutUnknowns(first) } as Part;
   for (const key of NESTED) {
-    if (first[key] && second[key]) Object.assign(part, { [key]: { ...second[key], ...defined(first[key]) } });
+    if (first[key] && second[key]) Object.assign(part, { [key]: { ...second[key], ...withoutUnknowns(first[key]) } });
   }
   // CUDA knows four kinds of clique where NVML may know one.
-  if (second.fabric?.via === "cuda") part.fabric = { ...part.fabric, ...defined(second.fabric) };
+  if (second.fabric?.via === "cuda") part.fabric = { ...part.fabric, ...withoutUnknowns(second.fabric) };
   if (first.type === "device") part.type = second.type;
   part.declared = first.declared && second.declared;
   part.lost = first.lost || second.lost;

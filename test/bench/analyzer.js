@@ -1,22 +1,15 @@
 // The analyzer in Chromium: how soon a picture is on screen, what scrolling costs, and its size.
-import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { serializeSnapshot } from "../../host/api/index.js";
 import { ANALYZER, launch, openWindow, reportOf, settled } from "../support/browser.js";
-import { scratch } from "../support/cli.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { wideMachine } from "../support/wide-machine.js";
+import { median } from "./measure.js";
+import { saved } from "./server.js";
 
 const ROUNDS = 7;
 const JUMPS = 30;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-function saved(name, text) {
-  const path = join(scratch(), name);
-  writeFileSync(path, text);
-  return path;
-}
 
 /** In the page: resolves to the time at which a frame that holds `count` of `selector` has been painted. */
 function watchFor([selector, count]) {

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { PROGRAM } from "../support/cli.js";
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Milliseconds for one call of each contender. */
 export function race(contenders, { rounds = 31, warmUp = 3 } = {}) {

@@ -1,5 +1,5 @@
 // Where a fleet's snapshots are: folders, files, and the lines of JSON Lines files.
-import { closeSync, mkdtempSync, openSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { analyze } from "../../api/analyze.js";
@@ -7,7 +7,7 @@ import { open } from "../../api/open.js";
 import type { Machine } from "../../core/machine.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { displayName, JSON_LINES, readBytes, readSome, withFile } from "../io.js";
+import { displayName, JSON_LINES, readBytes, readSome, withDescriptor, withFile } from "../io.js";
 
 /** A file, or with a `range` one line of it. */
 export interface Location {
@@ -18,17 +18,6 @@ export interface Location {
 
 const CHUNK_BYTES = 1 << 20;
 const LINE_FEED = 0x0a;
-
-function withDescriptor<T>(path: string, use: (descriptor: number) => T): T {
-  return withFile(path, "read", () => {
-    const descriptor = openSync(path, "r");
-    try {
-      return use(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-  });
-}
 
 function* chunksOf(descriptor: number): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);

@@ -1,11 +1,12 @@
 // Small steps that the readers of libraries share.
 import type { Attribute, Part } from "../../core/facts.js";
+import { withoutUnknowns } from "../../core/unknowns.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 
 /** Without its unknown fields; undefined if that leaves none. */
 export function known<T extends object>(fields: T): T | undefined {
-  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return entries.length > 0 ? (Object.fromEntries(entries) as T) : undefined;
+  const kept = withoutUnknowns(fields);
+  return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
 type Traits = Pick<Attribute, "unit" | "note" | "state">;
