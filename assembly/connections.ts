@@ -1,5 +1,5 @@
 // Turns what vendors say of pairs and links into one row for each pair.
-import { AclBit, Connection, Fabric, NONE, Node, PcieClass, Statement, StatementType, UNKNOWN, Word } from "./layout";
+import { AclBit, Connection, Fabric, NONE, Node, PcieClass, Statement, StatementType, UNKNOWN } from "./layout";
 import { Machine } from "./machine";
 import { treeClasses } from "./pair";
 import { filled, pairKey, Table } from "./table";
@@ -7,19 +7,8 @@ import { filled, pairKey, Table } from "./table";
 /** Ascend's PHB is any two NPUs of one NUMA node that are not under one switch. */
 const ASCEND_PHB = PcieClass.Pxb | PcieClass.Phb | PcieClass.Node;
 
-function classesOfWord(word: Word, isAscend: bool): i32 {
-  if (word == Word.Phb && isAscend) return ASCEND_PHB;
-  // Before nvidia-smi had NODE, SOC was any path between host bridges.
-  if (word == Word.Soc) return PcieClass.Node | PcieClass.Sys;
-  return word <= Word.Sys ? 1 << word : PcieClass.Any;
-}
-
-function fabricOfWord(word: Word): i32 {
-  if (word == Word.Nvlink) return Fabric.Nvlink;
-  if (word == Word.Hccs) return Fabric.Hccs;
-  if (word == Word.HccsSwitch) return Fabric.HccsSwitch;
-  if (word == Word.Sio) return Fabric.Sio;
-  return word == Word.Ub ? Fabric.Ub : 0;
+function classesOfWord(fabric: i32, named: i32, isAscend: bool): i32 {
+  return fabric ? PcieClass.Any : isAscend && named == PcieClass.Phb ? ASCEND_PHB : named;
 }
 
 function classesOfMask(mask: i32): i32 {
@@ -50,13 +39,13 @@ function applyWord(machine: Machine, statements: Table, statement: i32, row: i32
   connections.setIfUnknown(Connection.PeerAccess, row, statements.get(Statement.PeerAccess, statement));
   if (!isMask && value == UNKNOWN) return;
 
-  const classes = isMask ? classesOfMask(value) : classesOfWord(value, type == StatementType.AscendWord);
+  const classes = isMask ? classesOfMask(value) : classesOfWord(value, count, type == StatementType.AscendWord);
   if (classes != PcieClass.Any) connections.setIfUnknown(Connection.StatedClasses, row, classes);
   connections.setIfUnknown(Connection.Statement, row, statement);
   if (type == StatementType.NvidiaAncestor || connections.get(Connection.Fabric, row) != UNKNOWN) return;
   connections.set(Connection.Statement, row, statement);
-  connections.set(Connection.Fabric, row, isMask ? fabricOfMask(value, count) : fabricOfWord(value));
-  if (!isMask) connections.set(Connection.Count, row, count);
+  connections.set(Connection.Fabric, row, isMask ? fabricOfMask(value, count) : value);
+  if (!isMask && value) connections.set(Connection.Count, row, count);
 }
 
 /** A sum that is unknown if any of its terms is. */

@@ -31,7 +31,7 @@ function describeNodes(machine: Machine, states: Table): StaticArray<i64> {
     hash = mix(hash, pairKey(partId(machine, node), machine.get(Node.Unit, node)));
     hash = mix(hash, pairKey(machine.get(Node.NearNuma, node), machine.get(Node.ListedSlot, node)));
     hash = mix(hash, pairKey(machine.get(Node.SwitchLinks, node), machine.get(Node.CpuLinks, node)));
-    hash = mix(hash, pairKey(i32(machine.has(node, Flag.Lost)), machine.get(Node.SeenBy, node)));
+    hash = mix(hash, i32(machine.has(node, Flag.Lost)));
     hash = mix(hash, pairKey(machine.kind(node), states.get(0, node)));
     hashes[node] = ownsRealLink(machine, node) ? mix(hash, describeLink(machine, node)) : hash;
   }

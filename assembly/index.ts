@@ -8,4 +8,3 @@ export { fingerprint } from "./fingerprint";
 export { buildMatrix, planeBytes } from "./matrix";
 export { findPath, pathBandwidth } from "./path";
 export { place } from "./placement/index";
-export * from "./vendor-fields";

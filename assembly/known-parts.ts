@@ -67,7 +67,10 @@ export function isVirtualFunctionId(machine: Machine, node: i32): bool {
 }
 
 export function isFabricNic(machine: Machine, node: i32): bool {
-  return machine.get(Node.Vendor, node) == Vendor.Mellanox || FABRIC_NICS.includes(partId(machine, node));
+  if (machine.get(Node.Vendor, node) == Vendor.Mellanox || FABRIC_NICS.includes(partId(machine, node))) return true;
+  // InfiniBand and fabric controllers; and nvidia-smi, which gives no address, lists no other NICs.
+  const subclass = machine.get(Node.Class, node) >> 8;
+  return subclass == 0x0207 || subclass == 0x0208 || subclass == 0x0c06 || machine.get(Node.Bus, node) < 0;
 }
 
 export function usesAllNvlinks(machine: Machine, node: i32): bool {

@@ -1,25 +1,15 @@
 // The tables of `check`. Both sides compile this file.
 
-export enum Rule {
+/** The rules that work on the tree or on pairs. */
+export enum CoreRule {
   LinkWidth,
   LinkSpeed,
   Bottleneck,
   Acs,
   Iommu,
-  DeviceLost,
-  NoDriver,
-  NotListed,
   Nvlink,
-  NpuHealth,
-  NpuNetwork,
   NpuLink,
-  HccsLanes,
-  FabricState,
-  CliqueSplit,
-  RdmaPort,
-  Numa,
   NearNic,
-  PcieErrors,
   Contradiction,
 }
 
@@ -43,7 +33,7 @@ export enum Finding {
   /** What the node has and should have, in the rule's own unit. */
   Have,
   Want,
-  /** A second node, or an RDMA port's number. */
+  /** A second node. */
   Other,
   Columns,
 }
@@ -57,22 +47,6 @@ export enum Case {
   Emulated,
   /** The fault has a healthy look-alike. */
   Doubtful,
-  PortDown,
-  FatalErrors,
   /** Its siblings are no better, so it is held to its own count of links. */
   LikeSiblings,
-}
-
-/** One row for each port of an RDMA device. */
-export enum RdmaPort {
-  Node,
-  Number,
-  /** 1 if active. */
-  Up,
-  Megabits,
-  /** A name. */
-  LinkLayer,
-  /** 1 for InfiniBand, which nobody fits only to manage a node. */
-  InfiniBand,
-  Columns,
 }

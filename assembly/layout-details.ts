@@ -19,10 +19,8 @@ export enum Detail {
   Cluster,
   /** The name of each type of clique's id follows. */
   Clique,
-  FabricState = Clique + 4,
-  FabricStatus,
-  HealthMask,
-  HealthSummary,
+  /** 1 if registered with a healthy fabric. */
+  FabricWorks = Clique + 4,
   /** ABSENT outside a SuperPoD. */
   Pod,
   PodServer,
@@ -31,32 +29,23 @@ export enum Detail {
   Nvlinks,
   ActiveNvlinks,
   Mig,
-  NpuHealth,
-  NpuNetworkHealth,
-  /** A `Driver`, or ABSENT. */
+  /** 1 if the libraries that were asked about its pairs saw all devices, 0 if they saw only some. */
+  PairsWhole,
+  /** 1 if held for a virtual machine, 0 by any other driver, or ABSENT. */
   Driver,
   /** 1 where the IOMMU translates its DMA. */
   Translated,
-  CorrectedErrors,
-  NonFatalErrors,
-  FatalErrors,
+
   /** 1 for a NIC function that only manages a fabric. */
   Management,
-  /** Equal on a NIC and on its DMA function. */
-  TwinKey,
-  /** 1 if some source would have noticed that it does not answer. */
-  Probed,
+  RdmaNic,
+  /** A bit for each kind of vendor's library or tool that lists it. */
+  SeenBy,
   Columns,
 }
 
 export const CLIQUE_TYPE_COUNT = 4;
-
-export enum Driver {
-  Other,
-  /** Held for a virtual machine. */
-  PassThrough,
-  Nvidia,
-}
+export const PASSED_THROUGH = 1;
 
 export enum Severity {
   Info,
@@ -96,7 +85,7 @@ export enum ChangeType {
   Missing,
   /** Still listed, but it does not answer. */
   Lost,
-  /** On the bus, but the `Library` bits in `Before` no longer list it. */
+  /** On the bus, but its vendor's library no longer lists it. */
   Unlisted,
   /** It had a driver, and has none. */
   Unbound,

@@ -31,8 +31,7 @@ export enum Node {
   Numa,
   PhysicalFunction,
   Flags,
-  /** `Library` bits. */
-  SeenBy,
+
   SerialHigh,
   SerialLow,
   // The core fills the rest.
@@ -132,20 +131,14 @@ export enum Flag {
   MayIdle = 0x10000,
   /** Config space past the header was read. */
   ConfigRead = 0x20000,
-}
-
-export enum Library {
-  Nvml = 0x1,
-  Cuda = 0x2,
-  Acl = 0x4,
-  Dcmi = 0x8,
+  /** A NIC of a sort that has RDMA, whether or not its driver shows that. */
+  FabricNic = 0x40000,
 }
 
 /** One row: facts about the machine as a whole. */
 export enum System {
   Listing,
-  /** `Library` bits of those that list all their devices. */
-  CompleteLibraries,
+
   /** The NUMA nodes that have CPUs: how many, and the id of the first. */
   CpuNodes,
   FirstCpuNode,
@@ -195,9 +188,9 @@ export enum Statement {
   From,
   To,
   Type,
-  /** A `Fabric` bit for links, a `Word` for words, the low half of an ACL mask. */
+  /** A `Fabric` bit, 0 for a word that names a PCIe class, or the low half of an ACL mask. */
   Value,
-  /** The number of links, or the high half of an ACL mask. */
+  /** The number of links, the `PcieClass` bits that a word names, or the high half of an ACL mask. */
   Count,
   Megabytes,
   PeerAccess,
@@ -216,20 +209,6 @@ export enum StatementType {
   /** NVML's common ancestor, which is about PCIe alone. */
   NvidiaAncestor,
   AclMask,
-}
-
-export enum Word {
-  Pix,
-  Pxb,
-  Phb,
-  Node,
-  Sys,
-  Soc,
-  Nvlink,
-  Hccs,
-  HccsSwitch,
-  Sio,
-  Ub,
 }
 
 /** A path's class is a set of these; it is known when one remains. Worse is higher. */

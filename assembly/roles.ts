@@ -3,6 +3,7 @@ import {
   isAmdGpuUpstream,
   isBridgeClass,
   isEmulated,
+  isFabricNic,
   isInnerBroadcomSwitch,
   isNvSwitch,
   isOwnSwitch,
@@ -111,6 +112,7 @@ export function assignRoles(machine: Machine): void {
     machine.set(Node.Depth, node, (parent == NONE ? 0 : machine.get(Node.Depth, parent)) + i32(machine.isSwitch(node)));
 
     if (isNvSwitch(machine, node)) machine.mark(node, Flag.FabricSwitch);
+    if (machine.kind(node) == Kind.Nic && isFabricNic(machine, node)) machine.mark(node, Flag.FabricNic);
     const matters = machine.kind(node) != Kind.Other || machine.has(node, Flag.FabricSwitch);
     if (matters && !machine.isVirtualFunction(node)) machine.mark(node, Flag.Important | Flag.CarriesImportant);
     if (isEmulated(machine, node)) machine.system.set(System.Guest, 0, 1);

@@ -1,10 +1,10 @@
 // `npm run docs` writes docs/rules.md from the table that the program itself uses.
 import { writeFileSync } from "node:fs";
-import { RULES } from "../host/core/check/rules.js";
+import { RULES } from "../host/analysis/rules/index.js";
 
 const INTRODUCTION = `# Rules
 
-What [\`hopscope check\`](check.md) looks for. A rule that lacks what it needs is listed as not checked. \`npm run docs\` makes this page from \`host/core/check/rules.ts\`.
+What [\`hopscope check\`](check.md) looks for. A rule that lacks what it needs is listed as not checked. \`npm run docs\` makes this page from \`host/analysis/rules\`.
 `;
 
 function section([name, { finds, severity, needs, spares, cost, remedy }]) {

@@ -1,6 +1,5 @@
-import { isFabricNic } from "../known-parts";
-import { Flag, Kind, Listing, NONE, Node, System } from "../layout";
-import { Case, Finding, Outcome, Rule } from "../layout-check";
+import { Flag, Listing, NONE, System } from "../layout";
+import { Case, CoreRule, Finding, Outcome } from "../layout-check";
 import { Detail, Severity } from "../layout-details";
 import { Machine } from "../machine";
 import { mix, Table } from "../table";
@@ -11,7 +10,7 @@ export class Inspection {
   /** The ones that answer, in tree order. */
   accelerators: i32[] = [];
   private groups: Map<i64, i32> = new Map<i64, i32>();
-  private foundFine: i32 = 0;
+  private foundFine: Set<i32> = new Set<i32>();
 
   constructor(
     public machine: Machine,
@@ -27,26 +26,19 @@ export class Inspection {
     return this.details.get(column, node);
   }
 
-  /** A real device that answers. A dead one gets one finding, not one from every rule. */
   isLive(node: i32): bool {
     return this.machine.has(node, Flag.Important) && !this.machine.has(node, Flag.Lost | Flag.Declared);
   }
 
-  /** A NIC that accelerators would send through, as opposed to a management port. */
   isRdmaNic(node: i32): bool {
-    const machine = this.machine;
-    if (machine.kind(node) != Kind.Nic || !this.isLive(node) || this.detail(Detail.Management, node) == 1) return false;
-    if (this.detail(Detail.RdmaName, node) >= 0 || isFabricNic(machine, node)) return true;
-    // InfiniBand and fabric controllers; and nvidia-smi, which gives no address, lists no other NICs.
-    const subclass = machine.get(Node.Class, node) >> 8;
-    return subclass == 0x0207 || subclass == 0x0208 || subclass == 0x0c06 || machine.get(Node.Bus, node) < 0;
+    return this.detail(Detail.RdmaNic, node) == 1;
   }
 
   get listsEverything(): bool {
     return this.machine.fact(System.Listing) != Listing.Some;
   }
 
-  private add(rule: Rule, outcome: Outcome, key: i64, node: i32, variant: Case): i32 {
+  private add(rule: CoreRule, outcome: Outcome, key: i64, node: i32, variant: Case): i32 {
     const findings = this.findings;
     const row = findings.add();
     const groupKey = mix(mix(mix(key, rule), outcome), variant);
@@ -59,19 +51,19 @@ export class Inspection {
     return row;
   }
 
-  fine(rule: Rule): void {
-    if (this.foundFine & (1 << rule)) return;
-    this.foundFine |= 1 << rule;
+  fine(rule: CoreRule): void {
+    if (this.foundFine.has(rule)) return;
+    this.foundFine.add(rule);
     this.add(rule, Outcome.Fine, 0, NONE, Case.Usual);
   }
 
-  unchecked(rule: Rule, node: i32, variant: Case = Case.Usual): void {
+  unchecked(rule: CoreRule, node: i32, variant: Case = Case.Usual): void {
     this.add(rule, Outcome.Unchecked, 0, node, variant);
   }
 
   /** Faults of one rule, case, severity and `key` make one finding. */
   fault(
-    rule: Rule,
+    rule: CoreRule,
     key: i64,
     severity: Severity,
     node: i32,

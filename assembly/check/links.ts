@@ -1,7 +1,7 @@
-// link-width, link-speed, bottleneck and pcie-errors.
+// link-width, link-speed and bottleneck.
 import { ridesOnC2c } from "../known-parts";
 import { Flag, Kind, NONE, Node } from "../layout";
-import { Case, Rule } from "../layout-check";
+import { Case, CoreRule } from "../layout-check";
 import { Detail, Severity } from "../layout-details";
 import { Machine } from "../machine";
 import { isIdling, linkMatters, ownsRealLink } from "../pcie-links";
@@ -33,12 +33,12 @@ function checkLink(inspection: Inspection, owner: i32, carriesData: bool): bool 
   const severity = carriesData ? Severity.Error : Severity.Warning;
   const variant = carriesData ? Case.Usual : Case.Doubtful;
 
-  if (min(width, capableWidth) <= 0) inspection.unchecked(Rule.LinkWidth, owner, gap);
-  else if (width >= capableWidth) inspection.fine(Rule.LinkWidth);
+  if (min(width, capableWidth) <= 0) inspection.unchecked(CoreRule.LinkWidth, owner, gap);
+  else if (width >= capableWidth) inspection.fine(CoreRule.LinkWidth);
   else {
     const isIdle = isIdling(machine, owner);
     inspection.fault(
-      Rule.LinkWidth,
+      CoreRule.LinkWidth,
       owner,
       isIdle ? Severity.Warning : severity,
       owner,
@@ -48,11 +48,11 @@ function checkLink(inspection: Inspection, owner: i32, carriesData: bool): bool 
     );
     return true;
   }
-  if (min(speed, capableSpeed) <= 0) inspection.unchecked(Rule.LinkSpeed, owner, gap);
-  else if (speed >= capableSpeed) inspection.fine(Rule.LinkSpeed);
-  else if (machine.has(owner, Flag.MayIdle)) inspection.unchecked(Rule.LinkSpeed, owner, Case.Idle);
+  if (min(speed, capableSpeed) <= 0) inspection.unchecked(CoreRule.LinkSpeed, owner, gap);
+  else if (speed >= capableSpeed) inspection.fine(CoreRule.LinkSpeed);
+  else if (machine.has(owner, Flag.MayIdle)) inspection.unchecked(CoreRule.LinkSpeed, owner, Case.Idle);
   else {
-    inspection.fault(Rule.LinkSpeed, owner, severity, owner, speed, capableSpeed, variant);
+    inspection.fault(CoreRule.LinkSpeed, owner, severity, owner, speed, capableSpeed, variant);
     return true;
   }
   return false;
@@ -72,7 +72,7 @@ function checkBottleneck(inspection: Inspection, device: i32, isFaulty: StaticAr
   const own = nextRealLink(machine, device);
   const wanted = own == NONE ? -1 : machine.get(Node.LoadedBandwidth, own);
   if (wanted <= 0 || machine.parent(own) == NONE) {
-    inspection.unchecked(Rule.Bottleneck, device);
+    inspection.unchecked(CoreRule.Bottleneck, device);
     return;
   }
   let isKnown = true;
@@ -84,20 +84,11 @@ function checkBottleneck(inspection: Inspection, device: i32, isFaulty: StaticAr
     const megabytes = machine.get(Node.LoadedBandwidth, link);
     if (megabytes <= 0) isKnown = false;
     else if (megabytes < wanted - wanted / 10 && !isFaulty[link]) {
-      inspection.fault(Rule.Bottleneck, link, Severity.Warning, device, megabytes, wanted, Case.Usual, link);
+      inspection.fault(CoreRule.Bottleneck, link, Severity.Warning, device, megabytes, wanted, Case.Usual, link);
     }
   }
-  if (isKnown) inspection.fine(Rule.Bottleneck);
-  else inspection.unchecked(Rule.Bottleneck, device);
-}
-
-function checkErrors(inspection: Inspection, node: i32): void {
-  const fatal = inspection.detail(Detail.FatalErrors, node);
-  const nonFatal = inspection.detail(Detail.NonFatalErrors, node);
-  if (fatal > 0) inspection.fault(Rule.PcieErrors, node, Severity.Error, node, fatal, 0, Case.FatalErrors);
-  else if (nonFatal > 0) inspection.fault(Rule.PcieErrors, node, Severity.Warning, node, nonFatal, 0);
-  else if (max(fatal, nonFatal) == 0) inspection.fine(Rule.PcieErrors);
-  else if (inspection.machine.kind(node) <= Kind.Nic) inspection.unchecked(Rule.PcieErrors, node);
+  if (isKnown) inspection.fine(CoreRule.Bottleneck);
+  else inspection.unchecked(CoreRule.Bottleneck, device);
 }
 
 export function checkLinks(inspection: Inspection): void {
@@ -107,7 +98,7 @@ export function checkLinks(inspection: Inspection): void {
   for (let rank = 0; rank < machine.count; rank++) {
     const node = machine.atRank(rank);
     if (machine.has(node, Flag.Lost | Flag.Declared) || machine.isRoot(node)) continue;
-    if (machine.has(node, Flag.CarriesImportant)) checkErrors(inspection, node);
+
     if (ownsRealLink(machine, node) && linkMatters(machine, node) && !ridesOnC2c(machine, node)) {
       const above = machine.isPort(machine.parent(node)) ? machine.parent(node) : node;
       isFaulty[node] = i32(checkLink(inspection, node, carries[above] == 1));
@@ -115,10 +106,10 @@ export function checkLinks(inspection: Inspection): void {
     if (!machine.isEndpoint(node) || !carries[node] || machine.get(Node.Card, node) != node) continue;
     const isIntegrated = machine.has(node, Flag.Positioned) && machine.isRoot(machine.parent(node)) && !machine.isGuest;
     if (isIntegrated) continue;
-    if (machine.isGuest) inspection.unchecked(Rule.Bottleneck, node, Case.Emulated);
+    if (machine.isGuest) inspection.unchecked(CoreRule.Bottleneck, node, Case.Emulated);
     else checkBottleneck(inspection, node, isFaulty);
     if (nextRealLink(machine, node) != NONE) continue;
-    inspection.unchecked(Rule.LinkWidth, node);
-    inspection.unchecked(Rule.LinkSpeed, node);
+    inspection.unchecked(CoreRule.LinkWidth, node);
+    inspection.unchecked(CoreRule.LinkSpeed, node);
   }
 }

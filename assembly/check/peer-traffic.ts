@@ -1,9 +1,9 @@
-// acs, iommu, near-nic and numa: whether accelerators and NICs can reach each other by the short way.
+// acs, iommu and near-nic: whether accelerators and NICs can reach each other by the short way.
 import { CONNECTX8_DMA, partId, ridesOnC2c } from "../known-parts";
-import { ABSENT, Connection, Flag, Kind, Listing, NONE, Node, PcieClass, Role, System, UNKNOWN } from "../layout";
-import { Rule } from "../layout-check";
-import { Detail, Driver, Severity } from "../layout-details";
-import { Machine } from "../machine";
+import { ABSENT, Connection, Flag, Kind, NONE, Node, PcieClass, Role, UNKNOWN } from "../layout";
+import { CoreRule } from "../layout-check";
+import { Detail, PASSED_THROUGH, Severity } from "../layout-details";
+
 import { isRooted } from "../pair";
 import { AcsControl } from "../registers";
 import { filled } from "../table";
@@ -72,7 +72,7 @@ function needsIsolation(inspection: Inspection): bool {
   const machine = inspection.machine;
   for (let node = 0; node < machine.count; node++) {
     if (partId(machine, node) == CONNECTX8_DMA) return true;
-    if (machine.isEndpoint(node) && inspection.detail(Detail.Driver, node) == Driver.PassThrough) return true;
+    if (machine.isEndpoint(node) && inspection.detail(Detail.Driver, node) == PASSED_THROUGH) return true;
   }
   return machine.isGuest;
 }
@@ -84,9 +84,9 @@ function checkAcs(inspection: Inspection, census: Census): void {
     if (machine.role(port) != Role.Downstream || machine.has(port, Flag.InsideGpu) || !census.hasPeersAcross(port))
       continue;
     const control = machine.get(Node.Acs, port);
-    if (control == UNKNOWN) inspection.unchecked(Rule.Acs, port);
-    else if (control == ABSENT || !(control & AcsControl.Redirects)) inspection.fine(Rule.Acs);
-    else inspection.fault(Rule.Acs, census.topSwitch[port], Severity.Warning, port, control);
+    if (control == UNKNOWN) inspection.unchecked(CoreRule.Acs, port);
+    else if (control == ABSENT || !(control & AcsControl.Redirects)) inspection.fine(CoreRule.Acs);
+    else inspection.fault(CoreRule.Acs, census.topSwitch[port], Severity.Warning, port, control);
   }
 }
 
@@ -99,14 +99,14 @@ function checkIsolation(inspection: Inspection, census: Census): void {
   for (let at = 0; at < accelerators.length; at++) byVendor.add(machine.get(Node.Vendor, accelerators[at]));
   for (let at = 0; at < accelerators.length; at++) {
     const node = accelerators[at];
-    if (!machine.has(node, Flag.Positioned)) inspection.unchecked(Rule.Acs, node);
+    if (!machine.has(node, Flag.Positioned)) inspection.unchecked(CoreRule.Acs, node);
     // A workstation's GPU exchanges nothing with another maker's integrated graphics.
     const hasPeers = census.nicCount > 0 || byVendor.get(machine.get(Node.Vendor, node)) > 1;
     if (!hasPeers || ridesOnC2c(machine, node)) continue;
     const translated = inspection.detail(Detail.Translated, node);
-    if (translated == UNKNOWN) inspection.unchecked(Rule.Iommu, node);
-    else if (translated) inspection.fault(Rule.Iommu, 0, Severity.Warning, node);
-    else inspection.fine(Rule.Iommu);
+    if (translated == UNKNOWN) inspection.unchecked(CoreRule.Iommu, node);
+    else if (translated) inspection.fault(CoreRule.Iommu, 0, Severity.Warning, node);
+    else inspection.fine(CoreRule.Iommu);
   }
 }
 
@@ -167,26 +167,10 @@ function checkNearNics(inspection: Inspection, census: Census): void {
     const model = partId(machine, node);
     // One NIC for a whole machine is near some accelerators and far from others by design.
     const isCustom = withNearest.get(model) * 2 > siblings.get(model);
-    if (nearness[node] == UNKNOWN) inspection.unchecked(Rule.NearNic, node);
-    else if (nearness[node] == nearest.get(model) || !isCustom) inspection.fine(Rule.NearNic);
-    else if (mayLackNics(inspection, node)) inspection.unchecked(Rule.NearNic, node);
-    else inspection.fault(Rule.NearNic, model, Severity.Warning, node, withNearest.get(model), siblings.get(model));
-  }
-}
-
-function checkNuma(inspection: Inspection, machine: Machine): void {
-  const cpuNodes = machine.fact(System.CpuNodes);
-  for (let rank = 0; rank < machine.count; rank++) {
-    const node = machine.atRank(rank);
-    if (!(inspection.isLive(node) && machine.isAccelerator(node)) && !inspection.isRdmaNic(node)) continue;
-    if (cpuNodes == 1 || machine.get(Node.Numa, node) >= 0) inspection.fine(Rule.Numa);
-    else if (
-      cpuNodes == UNKNOWN ||
-      machine.fact(System.Listing) == Listing.Some ||
-      !machine.has(node, Flag.Positioned)
-    ) {
-      inspection.unchecked(Rule.Numa, node);
-    } else inspection.fault(Rule.Numa, 0, Severity.Warning, node, -1, cpuNodes);
+    if (nearness[node] == UNKNOWN) inspection.unchecked(CoreRule.NearNic, node);
+    else if (nearness[node] == nearest.get(model) || !isCustom) inspection.fine(CoreRule.NearNic);
+    else if (mayLackNics(inspection, node)) inspection.unchecked(CoreRule.NearNic, node);
+    else inspection.fault(CoreRule.NearNic, model, Severity.Warning, node, withNearest.get(model), siblings.get(model));
   }
 }
 
@@ -194,5 +178,4 @@ export function checkPeerTraffic(inspection: Inspection): void {
   const census = new Census(inspection);
   checkIsolation(inspection, census);
   if (census.nicCount > 0) checkNearNics(inspection, census);
-  checkNuma(inspection, inspection.machine);
 }

@@ -5,7 +5,6 @@ import { ChangeType, CLIQUE_TYPE_COUNT, Detail, Match, Severity } from "../layou
 import { Machine } from "../machine";
 import { pairClasses } from "../pair";
 import { filled, mix, pairKey } from "../table";
-import { isFabricRegistered, isFabricUnhealthy } from "../vendor-fields";
 import { Changes } from "./changes";
 import { differ, Side } from "./side";
 
@@ -143,17 +142,6 @@ function comparePairs(before: Side, after: Side, changes: Changes): void {
   reportPairs(before, cutOff, ChangeType.PeerAccess, Severity.Warning, changes);
 }
 
-/** 1 if registered with a healthy fabric, 0 if not, or UNKNOWN. */
-export function fabricWorks(side: Side, node: i32): i32 {
-  const state = side.detail(Detail.FabricState, node);
-  if (state == UNKNOWN) return UNKNOWN;
-  const unhealthy = isFabricUnhealthy(
-    max(side.detail(Detail.HealthMask, node), 0),
-    max(side.detail(Detail.HealthSummary, node), 0),
-  );
-  return i32(isFabricRegistered(state, max(side.detail(Detail.FabricStatus, node), 0)) && !unhealthy);
-}
-
 /** Reports ids from `first` to `last` that changed; it is an error to have left what `first` names. */
 function compareIds(
   before: Side,
@@ -184,8 +172,8 @@ export function compareFabric(before: Side, after: Side, changes: Changes): void
   for (let old = 0; old < before.machine.count; old++) {
     if (!before.machine.isAccelerator(old) || !canCompare(before, after, old)) continue;
     const now = before.partners[old];
-    const worked = fabricWorks(before, old);
-    const works = fabricWorks(after, now);
+    const worked = before.detail(Detail.FabricWorks, old);
+    const works = after.detail(Detail.FabricWorks, now);
     if (differ(worked, works)) {
       changes.add(ChangeType.FabricHealth, works, works ? Severity.Info : Severity.Error, old, now, worked, works);
     } else

@@ -23,13 +23,21 @@ function forgetIdentity(details: Table): void {
 }
 
 /** A table of `Change`. `options` are `DiffOption` bits. */
-export function diff(old: Machine, oldDetails: Table, now: Machine, newDetails: Table, options: i32): Table {
+export function diff(
+  old: Machine,
+  oldDetails: Table,
+  oldLists: i32,
+  now: Machine,
+  newDetails: Table,
+  newLists: i32,
+  options: i32,
+): Table {
   if (options & DiffOption.Peers) {
     forgetIdentity(oldDetails);
     forgetIdentity(newDetails);
   }
-  const before = new Side(old, oldDetails);
-  const after = new Side(now, newDetails);
+  const before = new Side(old, oldDetails, oldLists);
+  const after = new Side(now, newDetails, newLists);
   matchMachines(before, after);
 
   const changes = new Changes();

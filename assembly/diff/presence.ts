@@ -1,17 +1,18 @@
 // What is gone, what is new, and what is elsewhere or another part.
 import { partId } from "../known-parts";
-import { ABSENT, Flag, Library, Listing, NONE, Node, NodeType, Role, System } from "../layout";
-import { ChangeType, Detail, Driver, Match, Severity } from "../layout-details";
+import { ABSENT, Flag, Listing, NONE, Node, NodeType, Role, System } from "../layout";
+import { ChangeType, Detail, Match, PASSED_THROUGH, Severity } from "../layout-details";
 import { Machine } from "../machine";
 import { filled, mix } from "../table";
 import { Changes } from "./changes";
 import { hasOtherSerial, isOtherModel, Side } from "./side";
 
 /** Whether `other` would list the node if it had it. */
-function wouldList(machine: Machine, node: i32, other: Machine): bool {
-  if (machine.get(Node.SeenBy, node) & other.fact(System.CompleteLibraries) & ~Library.Cuda) return true;
+function wouldList(side: Side, node: i32, other: Side): bool {
+  if (max(side.detail(Detail.SeenBy, node), 0) & other.wholeLists) return true;
+  const machine = side.machine;
   if (machine.get(Node.Bus, node) < 0) return false;
-  const listing = other.fact(System.Listing);
+  const listing = other.machine.fact(System.Listing);
   if (listing != Listing.Devices) return listing == Listing.Functions;
   // hwloc keeps NVSwitches only when it was built with NVML, and 32-bit domains (Intel VMD) only when built for them.
   const isOptional = machine.has(node, Flag.FabricSwitch) || <u32>machine.get(Node.Domain, node) > 0xffff;
@@ -25,7 +26,7 @@ function isPluggable(machine: Machine, node: i32): bool {
 }
 
 /** Each node that `other` lacks, under the topmost switch or card that it lacks as well. */
-function reportUnmatched(side: Side, other: Machine, isOld: bool, changes: Changes): void {
+function reportUnmatched(side: Side, other: Side, isOld: bool, changes: Changes): void {
   const machine = side.machine;
   const type = isOld ? ChangeType.Missing : ChangeType.Added;
   const tops = filled(machine.count, NONE);
@@ -42,7 +43,7 @@ function reportUnmatched(side: Side, other: Machine, isOld: bool, changes: Chang
 
     const old = isOld ? node : NONE;
     const now = isOld ? NONE : node;
-    if (!wouldList(machine, node, other)) {
+    if (!wouldList(side, node, other)) {
       changes.add(isOld ? ChangeType.OnlyOld : ChangeType.OnlyNew, 0, Severity.Info, old, now);
       continue;
     }
@@ -89,19 +90,17 @@ function compareDriver(before: Side, after: Side, old: i32, changes: Changes): v
   const was = before.machine;
   const now = before.partners[old];
   const driver = after.detail(Detail.Driver, now);
-  // CUDA leaves out a GPU that MIG has split.
-  const listers = was.get(Node.SeenBy, old) & after.machine.fact(System.CompleteLibraries) & ~Library.Cuda;
-  const dropped = listers & ~after.machine.get(Node.SeenBy, now);
-  if (driver == ABSENT && before.detail(Detail.Driver, old) >= 0 && after.machine.get(Node.SeenBy, now) == 0) {
+  const seenBy = max(after.detail(Detail.SeenBy, now), 0);
+  const dropped = max(before.detail(Detail.SeenBy, old), 0) & after.wholeLists & ~seenBy;
+  if (driver == ABSENT && before.detail(Detail.Driver, old) >= 0 && seenBy == 0) {
     const severity = was.isAccelerator(old) ? Severity.Error : Severity.Warning;
     changes.add(ChangeType.Unbound, partId(was, old), severity, old, now);
-  } else if (dropped && driver != Driver.PassThrough)
-    changes.add(ChangeType.Unlisted, old, Severity.Error, old, now, dropped);
+  } else if (dropped && driver != PASSED_THROUGH) changes.add(ChangeType.Unlisted, old, Severity.Error, old, now);
 }
 
 export function comparePresence(before: Side, after: Side, changes: Changes): void {
-  reportUnmatched(before, after.machine, true, changes);
-  reportUnmatched(after, before.machine, false, changes);
+  reportUnmatched(before, after, true, changes);
+  reportUnmatched(after, before, false, changes);
   for (let rank = 0; rank < before.machine.count; rank++) {
     const old = before.machine.atRank(rank);
     const now = before.partners[old];

@@ -23,6 +23,8 @@ export class Side {
   constructor(
     public machine: Machine,
     public details: Table,
+    /** The `SeenBy` bits of the sources that list all their devices. */
+    public wholeLists: i32,
   ) {
     this.partners = filled(machine.count, NONE);
     this.matches = filled(machine.count, UNKNOWN);

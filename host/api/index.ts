@@ -1,7 +1,31 @@
 // The library, for Node and browsers alike.
 
-export { RULES, type RuleName } from "../core/check/rules.js";
+export { type CheckOptions, check } from "../analysis/check/index.js";
+export { initPolicy } from "../analysis/check/init.js";
+export { parsePolicy } from "../analysis/check/policy.js";
+export { describe } from "../analysis/describe.js";
+export { type DiffOptions, diff } from "../analysis/diff/index.js";
+export {
+  type BitField,
+  type DeviceFact,
+  type EvidenceRecord,
+  type EvidenceReport,
+  evidence,
+} from "../analysis/evidence/index.js";
+export { diffFleets } from "../analysis/fleet/diff.js";
+export { type FleetOptions, type FleetSource, fleet } from "../analysis/fleet/index.js";
+export { pathAcross } from "../analysis/fleet/path.js";
+export { analyze, type MachineInput } from "../analysis/join/analyze.js";
+export { merge } from "../analysis/join/merge.js";
+export { type MatrixOptions, matrix } from "../analysis/matrix.js";
+export { open } from "../analysis/open/index.js";
+export { path } from "../analysis/path.js";
+export { type PlaceOptions, place } from "../analysis/place/index.js";
+export { type RedactOptions, redact } from "../analysis/redact.js";
+export { RULES, type RuleName } from "../analysis/rules/index.js";
+export * from "../analysis/topology/index.js";
 export type { Machine } from "../core/machine.js";
+export { type Exported, type ExportOptions, exportAs } from "../render/exports/index.js";
 export { formatVerdicts } from "../render/gate/index.js";
 export { InputError } from "../snapshot/errors.js";
 export type { CheckReport, Finding } from "../snapshot/generated/check.js";
@@ -18,27 +42,3 @@ export type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
 export { LIMITS } from "../snapshot/limits.js";
 export type { Snapshot, Source } from "../snapshot/snapshot.js";
 export { FORMAT_VERSION, parseSnapshot, serializeSnapshot, VERSION, validateSnapshot } from "../snapshot/snapshot.js";
-export { analyze, type MachineInput } from "./analyze.js";
-export { type CheckOptions, check } from "./check/index.js";
-export { initPolicy } from "./check/init.js";
-export { parsePolicy } from "./check/policy.js";
-export { describe } from "./describe.js";
-export { type DiffOptions, diff } from "./diff.js";
-export {
-  type BitField,
-  type DeviceFact,
-  type EvidenceRecord,
-  type EvidenceReport,
-  evidence,
-} from "./evidence/index.js";
-export { type Exported, type ExportOptions, exportAs } from "./export.js";
-export { diffFleets } from "./fleet/diff.js";
-export { type FleetOptions, type FleetSource, fleet } from "./fleet/index.js";
-export { pathAcross } from "./fleet/path.js";
-export { type MatrixOptions, matrix } from "./matrix.js";
-export { merge } from "./merge.js";
-export { open } from "./open.js";
-export { path } from "./path.js";
-export { type PlaceOptions, place } from "./place/index.js";
-export { type RedactOptions, redact } from "./redact.js";
-export * from "./topology/index.js";

@@ -1,5 +1,5 @@
 import type { Severity } from "../api/index.js";
-import { reaches } from "../core/severity.js";
+import { reaches } from "../model/severity.js";
 import { formatVerdicts, type GateFormat } from "../render/gate/index.js";
 import type { Verdict } from "../render/gate/verdict.js";
 import type { Terminal } from "../render/text/terminal.js";

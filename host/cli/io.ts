@@ -14,8 +14,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { analyze } from "../api/analyze.js";
-import { open } from "../api/open.js";
+import { analyze } from "../analysis/join/analyze.js";
+import { open } from "../analysis/open/index.js";
 import type { Machine } from "../core/machine.js";
 import { InputError, naming } from "../snapshot/errors.js";
 import { enforceLimit } from "../snapshot/limits.js";

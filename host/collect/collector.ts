@@ -1,6 +1,6 @@
 import { LIMITS } from "../snapshot/limits.js";
 import type { Call } from "../snapshot/snapshot.js";
-import { type ErrorNames, whyNot } from "../sources/library/errors.js";
+import { type ErrorNames, seesNothing, whyNot } from "../sources/library/errors.js";
 import type { Library } from "./library.js";
 import type { Outcome } from "./protocol.js";
 
@@ -38,5 +38,9 @@ export function orderedPairs<T>(items: T[]): [T, T][] {
 /** The outcome of a call without which nothing else can be asked. Codes in `absent` mean no such hardware is here. */
 export function stoppedBy(call: Call, errors: ErrorNames, absent: number[] = []): Outcome {
   const status = absent.includes(call.code as number) ? "absent" : "failed";
-  return { status, reason: `${call.name}: ${whyNot(call, errors)}` };
+  return {
+    status,
+    reason: `${call.name}: ${whyNot(call, errors)}`,
+    ...(status === "failed" && seesNothing(call, errors) && { cause: "hidden" }),
+  };
 }

@@ -1,5 +1,6 @@
 // What the collector and its children say to each other.
-import type { Call, SourceStatus, SysfsData } from "../snapshot/snapshot.js";
+import type { Source } from "../snapshot/generated/snapshot.js";
+import type { Call, SysfsData } from "../snapshot/snapshot.js";
 
 /** Answers go as JSON lines on a descriptor of their own, since vendors' libraries print on the usual two. */
 export const ANSWER_DESCRIPTOR = 3;
@@ -10,10 +11,7 @@ export interface Request {
   library?: string;
 }
 
-export interface Outcome {
-  status: SourceStatus;
-  reason?: string;
-}
+export type Outcome = Pick<Source, "status" | "reason" | "cause">;
 
 export type Message =
   /** The library that is being loaded; the last one named is the one in use. */

@@ -32,13 +32,17 @@ export function supervise(child: ChildProcess, seconds: number): Promise<Transcr
       child.kill("SIGKILL");
       child.unref();
       for (const stream of child.stdio ?? []) stream?.destroy();
-      resolve({ messages, outcome });
+      resolve({ messages, outcome: outcome.status === "failed" ? { cause: "other", ...outcome } : outcome });
     }
 
     function died(code: number | null, signal: string | null): void {
       const lastWords = printed.trim().split("\n").at(-1);
       const how = signal ? `crashed with ${signal}` : `exited with code ${code}`;
-      end({ status: "failed", reason: lastWords ? `${how} after printing ${JSON.stringify(lastWords)}` : how });
+      end({
+        status: "failed",
+        cause: "died",
+        reason: lastWords ? `${how} after printing ${JSON.stringify(lastWords)}` : how,
+      });
     }
 
     function hear(line: string): void {
@@ -48,7 +52,7 @@ export function supervise(child: ChildProcess, seconds: number): Promise<Transcr
         if ("done" in message) end(message.done);
         else messages.push(message);
       } catch {
-        end({ status: "failed", reason: "wrote over the collector's answers" });
+        end({ status: "failed", cause: "died", reason: "wrote over the collector's answers" });
       }
     }
 

@@ -1,19 +1,9 @@
-import { AclBit, Connection, Fabric, Flag, PcieClass } from "../../assembly/layout.js";
-import type { PairFact } from "./facts.js";
-import type { Machine } from "./machine.js";
+import { AclBit, Connection, Fabric, Flag } from "../../assembly/layout.js";
+import type { PairFact } from "../model/facts.js";
+import type { FabricName, PcieClassName } from "../model/link-words.js";
+import { CLASS_BITS, CLASS_NAMES, FABRIC_NAMES } from "./codes.js";
+import type { Machine, MachineNode } from "./machine.js";
 import { buildPlanes } from "./matrix.js";
-import type { MachineNode } from "./node.js";
-
-export type PcieClassName = "X" | "PIX" | "PXB" | "PHB" | "NODE" | "SYS";
-
-const CLASS_NAMES: [PcieClass, PcieClassName][] = [
-  [PcieClass.Self, "X"],
-  [PcieClass.Pix, "PIX"],
-  [PcieClass.Pxb, "PXB"],
-  [PcieClass.Phb, "PHB"],
-  [PcieClass.Node, "NODE"],
-  [PcieClass.Sys, "SYS"],
-];
 
 /** Best first. */
 export const ACL_BIT_NAMES: [AclBit, string][] = [
@@ -28,12 +18,12 @@ export const ACL_BIT_NAMES: [AclBit, string][] = [
 ];
 
 export function classNames(classes: number): PcieClassName[] {
-  return CLASS_NAMES.filter(([bit]) => classes & bit).map(([, name]) => name);
+  return (Object.keys(CLASS_BITS) as PcieClassName[]).filter((name) => classes & CLASS_BITS[name]);
 }
 
 /** Null unless one class remains. */
 export function className(classes: number): PcieClassName | null {
-  return CLASS_NAMES.find(([bit]) => classes === bit)?.[1] ?? null;
+  return CLASS_NAMES[classes] ?? null;
 }
 
 export function aclMaskNames(mask: string): string[] {
@@ -50,6 +40,8 @@ export interface PairConnection {
   /** The best connection, in the vendor's word. */
   link: string | null;
   isFabric: boolean;
+  /** The best of the fabrics that join the two. */
+  fabric?: FabricName;
   /** Whether some source says what fabric joins the two, if any. */
   fabricKnown: boolean;
   /** MB/s one way over the fabric. */
@@ -82,6 +74,7 @@ export function readConnection(machine: Machine, row: number): PairConnection {
     b: machine.nodes[value(Connection.B) as number],
     link: fabricWord(fabric, value(Connection.Count)) ?? vendorWord ?? className(classes),
     isFabric: fabric > 0,
+    fabric: FABRIC_NAMES[1 << (31 - Math.clz32(fabric))],
     fabricKnown: value(Connection.Fabric) !== null,
     bandwidth: value(Connection.Megabytes),
     peerAccess: value(Connection.PeerAccess) === null ? null : value(Connection.PeerAccess) === 1,

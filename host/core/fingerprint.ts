@@ -1,27 +1,24 @@
-import type { Part } from "./facts.js";
-import type { Machine } from "./machine.js";
+import { fabricStanding, isRealCluster } from "../model/fabric.js";
+import { isInPod } from "../model/pods.js";
+import type { Machine, MachineNode } from "./machine.js";
 import { Table } from "./table.js";
-import { isInPod, isRealCluster } from "./vendor-fields.js";
-import { beginJob, core, sendMachine, sendTable } from "./wasm.js";
+import { beginJob, sendMachine, sendTable } from "./wasm.js";
 
-/** Whether it is in a cluster or pod and works there, as bits. Which one it is in differs between peers. */
-function fabricState({ fabric, npu }: Part): number | undefined {
-  if (npu) return Number(isInPod(npu) ?? false);
-  if (!fabric) return undefined;
-  const { cluster = "", state = 0, status = 0, healthMask = 0, healthSummary = 0 } = fabric;
-  const works = core().isFabricRegistered(state, status) && !core().isFabricUnhealthy(healthMask, healthSummary);
-  return Number(isRealCluster(cluster)) | (works ? 2 : 0);
+/** What peers have in common beyond the tree, as bits. Which cluster or pod it is in differs between them. */
+function stateOf({ part: { driver, fabric, npu }, origins }: MachineNode): number {
+  const isMember = npu ? isInPod(npu) : isRealCluster(fabric?.cluster ?? "");
+  const states = [driver === null, isMember, fabricStanding(fabric) === "working"];
+  const listers = origins.reduce(
+    (sum, { reading: { traits } }) => sum + (traits.listsAll ? 16 : traits.vendor ? 1 : 0),
+    0,
+  );
+  return states.reduce((bits, state) => bits * 2 + Number(Boolean(state)), listers);
 }
-
-const NO_DRIVER = 0x100;
 
 /** Equal for machines of one shape. Fingerprints compare only within one release. */
 export function fingerprint(machine: Machine): string {
   const states = new Table(1, machine.nodes.length);
-  for (const node of machine.nodes) {
-    const isUnbound = node.part.driver === null && node.isImportant;
-    states.set(0, node.index, isUnbound ? NO_DRIVER : fabricState(node.part));
-  }
+  for (const node of machine.devices) states.set(0, node.index, stateOf(node));
   const hash = beginJob().fingerprint(sendMachine(machine.tables), sendTable(states));
   return BigInt.asUintN(64, BigInt(hash)).toString(16).padStart(16, "0");
 }

@@ -1,7 +1,6 @@
 import { Hop } from "../../assembly/layout.js";
 import { enforceLimit } from "../snapshot/limits.js";
-import type { Machine } from "./machine.js";
-import type { MachineNode } from "./node.js";
+import type { Machine, MachineNode } from "./machine.js";
 import { Table } from "./table.js";
 import { beginJob, receiveTable, sendMachine, sendTable, viewBytes } from "./wasm.js";
 

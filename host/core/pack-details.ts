@@ -1,25 +1,16 @@
 import { ABSENT, Flag, Node } from "../../assembly/layout.js";
-import { Detail, Driver } from "../../assembly/layout-details.js";
-import type { Machine } from "./machine.js";
-import type { MachineNode } from "./node.js";
+import { Detail, PASSED_THROUGH } from "../../assembly/layout-details.js";
+import { fabricStanding, isRealCluster } from "../model/fabric.js";
+import { isInPod } from "../model/pods.js";
+import { rdmaName } from "../model/ports.js";
+import type { Reading } from "../model/reading.js";
+import { isPassedThrough, vendorNumber } from "../model/vendors.js";
+import type { Machine, MachineNode } from "./machine.js";
 import { slotIdentity } from "./pack-nodes.js";
-import { type Interner, Table } from "./table.js";
-import { isInPod, isRealCluster } from "./vendor-fields.js";
+import { bit, createInterner, type Interner, Table } from "./table.js";
 
-const DRIVERS = new Map([
-  ["vfio-pci", Driver.PassThrough],
-  ["pci-stub", Driver.PassThrough],
-  ["pciback", Driver.PassThrough],
-  ["nvgrace_gpu_vfio_pci", Driver.PassThrough],
-  ["mlx5_vfio_pci", Driver.PassThrough],
-  ["nvidia", Driver.Nvidia],
-]);
-
-const PROBING = ["nvml", "cuda", "dcmi", "lspci"];
-
-/** Codes and counters may pass what a cell holds. */
+/** Ids may pass what a cell holds. */
 const capped = (value: number | undefined): number | undefined => value && Math.min(value >>> 0, 2 ** 31 - 1);
-const bit = (value: boolean | undefined): number | undefined => (value === undefined ? undefined : Number(value));
 
 /** QEMU names a host bridge after its bus number, which makes the path no better than the number. */
 function stableFirmwarePath({ part: { firmwarePath, address } }: MachineNode): string | undefined {
@@ -33,15 +24,20 @@ function ownSlot(node: MachineNode): string | undefined {
   return node.slot && slotIdentity(node.slot);
 }
 
-function packNode(table: Table, node: MachineNode, intern: Interner): void {
+/** A bit for each kind of vendor's library or tool among the readings. */
+export function listerBits(readings: Reading[], listers: Interner): number {
+  return readings.reduce(
+    (bits, { kind, traits }) => (traits.vendor ? bits | (1 << (listers(kind) as number)) : bits),
+    0,
+  );
+}
+
+function packNode(table: Table, node: MachineNode, intern: Interner, listers: Interner): void {
   const { part, index, serials } = node;
   const set = (column: Detail, value: number | undefined): void => table.set(column, index, value);
   set(Detail.SlotName, intern(ownSlot(node)));
   set(Detail.FirmwarePath, intern(stableFirmwarePath(node)));
   set(Detail.PcieSerial, intern(serials.pcie));
-  set(Detail.CorrectedErrors, capped(part.errors?.correctable));
-  set(Detail.NonFatalErrors, capped(part.errors?.nonFatal));
-  set(Detail.FatalErrors, capped(part.errors?.fatal));
   if (!node.isEndpoint) return;
 
   set(Detail.Uuid, intern(serials.uuid));
@@ -49,23 +45,22 @@ function packNode(table: Table, node: MachineNode, intern: Interner): void {
   set(Detail.BoardSerial, intern(serials.board));
   set(Detail.Guid, intern(serials.guid));
   set(Detail.Mac, intern(serials.mac));
-  set(Detail.RdmaName, intern(part.interfaces?.find(({ type }) => type === "rdma")?.name));
-  const { nvml, aclPhysical, acl, rocm } = part.indices ?? {};
-  set(Detail.Ordinal, nvml ?? aclPhysical ?? acl ?? rocm ?? (part.address ? undefined : index));
+  set(Detail.RdmaName, intern(rdmaName(part)));
+  set(Detail.Ordinal, vendorNumber(part) ?? (part.address ? undefined : index));
   set(
     Detail.Driver,
-    part.driver === null ? ABSENT : part.driver === undefined ? undefined : (DRIVERS.get(part.driver) ?? Driver.Other),
+    part.driver === null ? ABSENT : part.driver === undefined ? undefined : isPassedThrough(part) ? PASSED_THROUGH : 0,
   );
-  // Where sysfs is whole enough to show drivers, a device in no group has no IOMMU.
-  const hasNoIommu =
-    part.iommuGroup === undefined && part.driver !== undefined && node.origins[0].reading.kind === "sysfs";
-  set(Detail.Translated, hasNoIommu ? 0 : bit(part.iommuType?.startsWith("DMA")));
-  set(
-    Detail.Probed,
-    bit(part.config !== undefined || node.origins.some(({ reading }) => PROBING.includes(reading.kind))),
-  );
+  if (!node.isImportant) return;
+
+  set(Detail.Translated, node.iommuType === null ? 0 : bit(node.iommuType?.startsWith("DMA")));
+  const readings = node.origins.map(({ reading }) => reading);
+  const askedPairs = readings.filter(({ rank, facts }) => rank === "library" && facts.pairs);
+  set(Detail.PairsWhole, askedPairs.length > 0 ? bit(askedPairs.every(({ facts }) => !facts.filtered)) : undefined);
+  set(Detail.SeenBy, listerBits(readings, listers));
+  set(Detail.RdmaNic, bit(node.isRdmaNic));
   set(Detail.Management, bit(part.management));
-  set(Detail.TwinKey, intern(part.twinKey));
+
   set(Detail.Nvlinks, part.nvlinks?.total);
   set(Detail.ActiveNvlinks, part.nvlinks?.active);
   set(Detail.Mig, bit(part.mig));
@@ -75,10 +70,7 @@ function packNode(table: Table, node: MachineNode, intern: Interner): void {
     if (fabric.cluster !== undefined)
       set(Detail.Cluster, isRealCluster(fabric.cluster) ? intern(fabric.cluster) : ABSENT);
     for (const [type, id] of (fabric.cliques ?? []).entries()) set(Detail.Clique + type, intern(id?.toString()));
-    set(Detail.FabricState, capped(fabric.state));
-    set(Detail.FabricStatus, capped(fabric.status));
-    set(Detail.HealthMask, fabric.healthMask && fabric.healthMask & 0x7fffffff);
-    set(Detail.HealthSummary, capped(fabric.healthSummary));
+    if (fabricStanding(fabric) !== "unknown") set(Detail.FabricWorks, bit(fabricStanding(fabric) === "working"));
   }
   if (npu) {
     const inPod = isInPod(npu);
@@ -88,14 +80,12 @@ function packNode(table: Table, node: MachineNode, intern: Interner): void {
       set(Detail.PodServer, capped(npu.server));
       set(Detail.Sdid, intern(npu.sdid?.toString()));
     }
-    set(Detail.NpuHealth, capped(npu.health));
-    set(Detail.NpuNetworkHealth, capped(npu.networkHealth));
   }
 }
 
-/** Give the machines of one job the same `intern`. */
-export function packDetails(machine: Machine, intern: Interner): Table {
+/** Give the machines of one job the same interners. */
+export function packDetails(machine: Machine, intern = createInterner(), listers = createInterner()): Table {
   const table = new Table(Detail.Columns, machine.nodes.length);
-  for (const node of machine.nodes) packNode(table, node, intern);
+  for (const node of machine.nodes) packNode(table, node, intern, listers);
   return table;
 }

@@ -1,22 +1,8 @@
-import { ABSENT, Claim, ClaimSource, Flag, Library, Node, Piece } from "../../assembly/layout.js";
-import type { DeviceKind, PartType, SlotFact } from "./facts.js";
-import type { Join, Joined, Reading } from "./join.js";
+import { ABSENT, Claim, ClaimSource, Flag, Node, Piece } from "../../assembly/layout.js";
+import type { Part, SlotFact } from "../model/facts.js";
+import type { Joined, JoinedParts, Reading } from "../model/reading.js";
+import { KIND_CODES, TYPE_CODES } from "./codes.js";
 import { createInterner, Table } from "./table.js";
-
-/** In the order of the core's `Kind` and `NodeType`. */
-export const KINDS: readonly DeviceKind[] = ["gpu", "npu", "accelerator", "nic", "storage", "other"];
-const TYPES: readonly PartType[] = ["function", "host-bridge", "numa-root", "switch", "device"];
-
-export const LIBRARY_BITS = new Map<string, number>([
-  ["nvml", Library.Nvml],
-  ["cuda", Library.Cuda],
-  ["acl", Library.Acl],
-  ["dcmi", Library.Dcmi],
-]);
-
-export function libraryNames(bits: number): string[] {
-  return [...LIBRARY_BITS].flatMap(([kind, bit]) => (bits & bit ? kind : []));
-}
 
 /** A digit's code ends in its value, and a letter's in 9 less. */
 function hexByte(text: string, at: number): number {
@@ -37,8 +23,8 @@ function packAddress(table: Table, row: number, address: string): void {
 /** -1 is the facts' word for "known to have none". */
 const orAbsent = (value: number | undefined): number | undefined => (value === -1 ? ABSENT : value);
 
-function packNode(table: Table, row: number, { part, parent, origins }: Joined, join: Join): void {
-  table.set(Node.Type, row, TYPES.indexOf(part.type));
+function packNode(table: Table, row: number, { part, parent, origins }: Joined, join: JoinedParts): void {
+  table.set(Node.Type, row, TYPE_CODES[part.type]);
   table.set(Node.Parent, row, parent);
   if (part.address) packAddress(table, row, part.address);
   table.set(Node.Unit, row, part.unit ?? 0);
@@ -47,7 +33,7 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
   table.set(Node.SubsystemDevice, row, part.subsystemDevice);
   table.set(Node.Class, row, part.classCode);
   if ((part.kind && part.classCode === undefined) || part.kind === "other")
-    table.set(Node.Kind, row, KINDS.indexOf(part.kind));
+    table.set(Node.Kind, row, KIND_CODES[part.kind]);
   table.set(Node.PortType, row, orAbsent(part.portType));
   table.set(Node.PortSlot, row, part.portSlot);
   table.set(Node.Acs, row, orAbsent(part.acsControl));
@@ -63,12 +49,10 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
   let flags = (part.declared ? Flag.Declared : 0) | (part.suspended ? Flag.Suspended : 0);
   flags |= (part.lost ? Flag.Lost : 0) | (part.bridge ? Flag.Bridge : 0);
   if (part.acsControl !== undefined) flags |= Flag.ConfigRead;
-  let seenBy = 0;
+
   for (let at = 0; at < origins.length; at++) {
     const { reading, part: own } = origins[at];
-    if (reading.rank === "library") seenBy |= LIBRARY_BITS.get(reading.kind) ?? 0;
-    // sysfs lists the fabric of KFD's devices, not of every function.
-    if (reading.facts.listsFabric && !own.lost && (reading.kind !== "sysfs" || own.type === "device")) {
+    if (reading.facts.listsFabric && !own.lost && (!reading.traits.fabricOfDevicesOnly || own.type === "device")) {
       flags |= Flag.FabricListed;
     }
     if (own.physicalFunction) table.set(Node.PhysicalFunction, row, join.ids.get(reading)?.get(own.physicalFunction));
@@ -79,17 +63,16 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
     table.set(Node.SerialLow, row, Number.parseInt(part.serials.pcie.slice(8), 16));
   }
   table.set(Node.Flags, row, flags);
-  table.set(Node.SeenBy, row, seenBy);
 }
 
-export function packNodes(join: Join): Table {
+export function packNodes(join: JoinedParts): Table {
   const table = new Table(Node.Columns, join.nodes.length);
   for (let row = 0; row < join.nodes.length; row++) packNode(table, row, join.nodes[row], join);
   return table;
 }
 
 /** Config space crosses as its hex digits: the core needs few of the bytes, so it decodes only those. */
-export function packConfig({ nodes }: Join): { pieces: Table; text: string } {
+export function packConfig(nodes: { part: Pick<Part, "config"> }[]): { pieces: Table; text: string } {
   const pieces = new Table(
     Piece.Columns,
     nodes.reduce((sum, { part }) => sum + (part.config?.length ?? 0), 0),
@@ -122,7 +105,7 @@ function claimSource({ source }: SlotFact): ClaimSource {
 }
 
 /** The claims on occupied slots, and the fact behind each row. */
-export function packClaims({ byAddress }: Join, readings: Reading[]): { claims: Table; slotFacts: SlotFact[] } {
+export function packClaims({ byAddress }: JoinedParts, readings: Reading[]): { claims: Table; slotFacts: SlotFact[] } {
   const intern = createInterner();
   const rows: (number | undefined)[][] = [];
   const slotFacts: SlotFact[] = [];

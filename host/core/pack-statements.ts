@@ -1,25 +1,12 @@
-import { Fabric, Statement, StatementType, Word } from "../../assembly/layout.js";
-import type { FabricLink, PairFact } from "./facts.js";
-import type { Join, Reading } from "./join.js";
+import { Statement, StatementType } from "../../assembly/layout.js";
+import type { FabricLink, PairFact } from "../model/facts.js";
+import { parseLinkWord } from "../model/link-words.js";
+import type { JoinedParts, Reading } from "../model/reading.js";
+import { CLASS_BITS, FABRIC_BITS } from "./codes.js";
 import { Table } from "./table.js";
 
 type Row = (number | undefined)[];
 
-const WORDS = new Map<string, Word>([
-  ["PIX", Word.Pix],
-  ["PXB", Word.Pxb],
-  ["PHB", Word.Phb],
-  ["NODE", Word.Node],
-  ["SYS", Word.Sys],
-  ["SOC", Word.Soc],
-  ["HCCS", Word.Hccs],
-  ["XLINK", Word.Hccs],
-  ["HCCS_SW", Word.HccsSwitch],
-  ["XLINK_SW", Word.HccsSwitch],
-  ["SIO", Word.Sio],
-  ["UB", Word.Ub],
-]);
-const LINK_FABRICS = { nvlink: Fabric.Nvlink, xgmi: Fabric.Xgmi, c2c: Fabric.C2c };
 const LINK_TYPES = { device: StatementType.DirectLink, switch: StatementType.SwitchLink, cpu: StatementType.CpuLink };
 
 /** Type, value and count. */
@@ -30,8 +17,9 @@ function packPair({ dialect, word, aclMask }: PairFact, reading: Reading): Row {
   }
   const nvidiaType = reading.rank === "library" ? StatementType.NvidiaAncestor : StatementType.NvidiaWord;
   const type = dialect === "ascend" ? StatementType.AscendWord : nvidiaType;
-  const links = /^NV(\d{1,4})$/i.exec(word ?? "")?.[1];
-  return links ? [type, Word.Nvlink, Number(links)] : [type, WORDS.get(word?.toUpperCase() ?? ""), undefined];
+  const { fabric, classes, count } = parseLinkWord(word ?? "") ?? {};
+  if (fabric) return [type, FABRIC_BITS[fabric], count];
+  return classes ? [type, 0, classes.reduce((bits, name) => bits | CLASS_BITS[name], 0)] : [type, undefined, undefined];
 }
 
 export interface StatementOrigin {
@@ -39,7 +27,10 @@ export interface StatementOrigin {
   fact: FabricLink | PairFact;
 }
 
-export function packStatements(join: Join, readings: Reading[]): { statements: Table; origins: StatementOrigin[] } {
+export function packStatements(
+  join: JoinedParts,
+  readings: Reading[],
+): { statements: Table; origins: StatementOrigin[] } {
   const rows: Row[] = [];
   const origins: StatementOrigin[] = [];
   for (const [source, reading] of readings.entries()) {
@@ -49,7 +40,7 @@ export function packStatements(join: Join, readings: Reading[]): { statements: T
       const [from, to] = [find(fact.from), find(fact.to)];
       if (from === undefined || (fact.far === "device" && (to === undefined || to === from))) continue;
       const megabytes = fact.megabytes && Math.round(fact.megabytes);
-      rows.push([from, to, LINK_TYPES[fact.far], LINK_FABRICS[fact.kind], fact.count, megabytes, undefined, source]);
+      rows.push([from, to, LINK_TYPES[fact.far], FABRIC_BITS[fact.kind], fact.count, megabytes, undefined, source]);
       origins.push({ reading, fact });
     }
     for (const fact of reading.facts.pairs ?? []) {

@@ -1,8 +1,9 @@
 import { Flag } from "../../assembly/layout.js";
 import { Candidate, Merit, Nic, NicUse, Outcome } from "../../assembly/layout-placement.js";
-import type { Machine } from "./machine.js";
-import type { MachineNode } from "./node.js";
-import { Table } from "./table.js";
+import { isUp } from "../model/ports.js";
+import { isPassedThrough } from "../model/vendors.js";
+import type { Machine, MachineNode } from "./machine.js";
+import { bit, Table } from "./table.js";
 import { beginJob, receiveTable, sendMachine, sendTable } from "./wasm.js";
 
 /** What a job would send through. Whatever is undefined is not known. */
@@ -43,13 +44,13 @@ function portsOf(node: MachineNode): NicPort[] {
   const ports = rdma.flatMap(({ name, ports = [] }): NicPort[] =>
     ports.length === 0
       ? [{ node, name, isRdma: true }]
-      : ports.map(({ number, state, gigabits }) => ({
+      : ports.map((port) => ({
           node,
           name,
-          number,
+          number: port.number,
           isRdma: true,
-          gigabits,
-          isUp: state ? state.startsWith("ACTIVE") : undefined,
+          gigabits: port.gigabits,
+          isUp: isUp(port),
         })),
   );
   if (ports.length === 0)
@@ -58,15 +59,9 @@ function portsOf(node: MachineNode): NicPort[] {
     );
   // With no driver there is no port to send through.
   if (ports.length === 0)
-    ports.push({ node, isUp: node.part.driver === null || isPassedThrough(node) ? false : undefined });
+    ports.push({ node, isUp: node.part.driver === null || isPassedThrough(node.part) ? false : undefined });
   return node.has(Flag.Lost) ? ports.map((port) => ({ ...port, isUp: false })) : ports;
 }
-
-export function isPassedThrough({ part: { driver } }: MachineNode): boolean {
-  return /vfio|^pci-stub$|^pciback$/.test(driver ?? "");
-}
-
-const bit = (value: boolean | undefined): number | undefined => (value === undefined ? undefined : Number(value));
 
 function packNics(machine: Machine, ports: NicPort[]): Table {
   const twins = machine.nodes.filter(({ part }) => part.twinKey !== undefined);

@@ -1,19 +1,12 @@
 // Single registers of config space, for showing. What they mean for the machine is the core's to decide.
-import { Piece } from "../../assembly/layout.js";
+
 import type { ConfigPiece } from "../snapshot/snapshot.js";
-import { Table } from "./table.js";
+import { packConfig } from "./pack-nodes.js";
 import { beginJob, sendTable, viewBytes } from "./wasm.js";
 
 /** Undefined if the function has no such capability, or if these pieces cannot tell. */
 export function findCapability(pieces: ConfigPiece[], id: number, isExtended: boolean): number | undefined {
-  const table = new Table(Piece.Columns, pieces.length);
-  let text = "";
-  for (const [row, { offset, bytes }] of pieces.entries()) {
-    table.set(Piece.Offset, row, offset);
-    table.set(Piece.Start, row, text.length / 2);
-    table.set(Piece.Length, row, bytes.length >> 1);
-    text += bytes.slice(0, bytes.length & ~1);
-  }
+  const { pieces: table, text } = packConfig([{ part: { config: pieces } }]);
   const wasm = beginJob();
   const sent = wasm.createBytes(text.length);
   new TextEncoder().encodeInto(text, viewBytes(sent, text.length));

@@ -56,3 +56,6 @@ export function createInterner(): Interner {
     return ids.get(text);
   };
 }
+
+export const bit = (value: boolean | undefined): number | undefined =>
+  value === undefined ? undefined : Number(value);

@@ -1,5 +1,5 @@
 import { InputError } from "./errors.js";
-import type { Snapshot, Source } from "./generated/snapshot.js";
+import type { FailureCause, Snapshot, Source } from "./generated/snapshot.js";
 import validator from "./generated/snapshot.validator.js";
 import { VERSION } from "./generated/version.js";
 import { assertValid, parseJson } from "./validate.js";
@@ -56,4 +56,14 @@ function withSortedKeys(value: unknown): unknown {
 /** Keys are sorted, so that two snapshots of one machine give a short text diff. `compact` gives one line. */
 export function serializeSnapshot(snapshot: Snapshot, { compact = false }: { compact?: boolean } = {}): string {
   return `${JSON.stringify(withSortedKeys(validateSnapshot(snapshot)), null, compact ? undefined : "\t")}\n`;
+}
+
+/** Snapshots from before `cause` have only the reason, in words that no longer change. */
+export function failureCause({ cause, reason = "" }: Source): FailureCause {
+  if (cause) return cause;
+  return /\b(crashed|exited with code|wrote over)\b/.test(reason)
+    ? "died"
+    : /NO_DEVICE|no device|permission/i.test(reason)
+      ? "hidden"
+      : "other";
 }

@@ -1,4 +1,4 @@
-import type { Facts } from "../core/facts.js";
+import type { Facts } from "../model/facts.js";
 import type { Source } from "../snapshot/snapshot.js";
 import { readHwlocXml } from "./hwloc/index.js";
 import { redactHwlocXml } from "./hwloc/redact.js";

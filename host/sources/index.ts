@@ -37,3 +37,7 @@ export const SOURCE_MODULES: SourceModule[] = [
   windowsListing,
   hicr,
 ];
+
+export function moduleOf({ kind }: { kind: string }): SourceModule | undefined {
+  return SOURCE_MODULES.find((module) => module.kind === kind);
+}

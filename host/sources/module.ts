@@ -1,16 +1,15 @@
-import type { Facts } from "../core/facts.js";
+import type { Facts } from "../model/facts.js";
+import type { Rank, Traits } from "../model/reading.js";
 import type { Snapshot, Source } from "../snapshot/snapshot.js";
 import type { Redactor } from "./redaction/redactor.js";
-
-/** Who wins where sources disagree: the earliest. */
-export const RANKS = ["kernel", "library", "imported", "declared"] as const;
 
 /** One kind of evidence. */
 export interface SourceModule {
   kind: string;
   /** The format as its users call it: "nvidia-smi topo -m". */
   title: string;
-  rank: (typeof RANKS)[number];
+  rank: Rank;
+  traits?: Traits;
   /** For an importable format: whether this text is meant to be it, even if damaged. */
   recognise?(text: string): boolean;
   /** Called only when the source has data. Throws `InputError` if that is damaged. */

@@ -1,8 +1,8 @@
 // The topology XML of NCCL and RCCL: a dump of a job's view, or the partial file that a cloud provider ships.
 
-import { normalizeAddress } from "../core/address.js";
-import type { Attribute, FabricLink, Facts, Interface, Part, SystemFacts } from "../core/facts.js";
-import { formatSpeed, parseSpeed } from "../core/link-speed.js";
+import { normalizeAddress } from "../model/address.js";
+import type { Attribute, FabricLink, Facts, Interface, Part, SystemFacts } from "../model/facts.js";
+import { formatSpeed, parseSpeed } from "../model/link-speed.js";
 import type { SourceModule } from "./module.js";
 import type { Redactor } from "./redaction/redactor.js";
 import { textModule } from "./text/module.js";

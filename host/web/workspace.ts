@@ -1,8 +1,8 @@
 // The list of open files, and the messages and progress of opening them.
 import { proxy } from "comlink";
 import { useState } from "preact/hooks";
+import { beforeAndAfter } from "../analysis/join/sequence.js";
 import type { FleetReport } from "../api/index.js";
-import { beforeAndAfter } from "../snapshot/sequence.js";
 import { worker } from "./client.js";
 import { isJsonLines } from "./file-names.js";
 import { go, NO_SELECTION, type Route } from "./route.js";

@@ -1,6 +1,7 @@
 // The hop matrix of 4,096 endpoints: two planes of bytes, switch counts and classes.
+
+import { selectDevices } from "../../host/analysis/matrix.js";
 import { analyze } from "../../host/api/index.js";
-import { selectDevices } from "../../host/api/matrix.js";
 import { buildPlanes } from "../../host/core/matrix.js";
 import { assignAddresses, gpu, hostBridge, pcieSwitch, rootPort } from "../support/machines/parts.js";
 import { snapshotOf } from "../support/machines/sysfs.js";

@@ -7,7 +7,18 @@ import * as assert from "uvu/assert";
 import { scratch } from "../support/cli.js";
 import { ROOT } from "../support/needs.js";
 
-const ROWS = [["cli", "web"], ["api"], ["render"], ["collect"], ["sources"], ["core"], ["snapshot"]];
+const ROWS = [
+  ["cli", "web"],
+  ["api"],
+  ["render"],
+  ["analysis"],
+  ["wording"],
+  ["collect"],
+  ["sources"],
+  ["core"],
+  ["model"],
+  ["snapshot"],
+];
 const IN_NODE = ["cli", "collect"];
 const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
 
@@ -42,6 +53,22 @@ test("imports point down, only host/core knows the layout, and what runs in brow
   const refused = new Set([...stdout.matchAll(/^::error title=lint.*case(\d+)\.ts/gm)].map(([, at]) => Number(at)));
   const misjudged = cases.filter(([, , isAllowed], at) => isAllowed === refused.has(at));
   assert.equal(misjudged, []);
+});
+
+test("a circle of imports is refused, even one of types", () => {
+  const root = scratch();
+  copyFileSync(join(ROOT, ".biome.json"), join(root, ".biome.json"));
+  mkdirSync(join(root, "host/model"), { recursive: true });
+  for (const [own, other] of ["AB", "BA"])
+    writeFileSync(
+      join(root, `host/model/${own}.ts`),
+      `import type { ${other} } from "./${other}.js";\nexport type ${own} = ${other}[];\n`,
+    );
+  const options = ["lint", "--vcs-enabled=false", "--reporter=github", "."];
+  assert.match(
+    spawnSync(join(ROOT, "node_modules/.bin/biome"), options, { cwd: root, encoding: "utf8" }).stdout,
+    "noImportCycles",
+  );
 });
 
 test.run();

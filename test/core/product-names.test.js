@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { PRODUCTS } from "../../host/core/product-names.js";
+import { PRODUCTS } from "../../host/wording/product-names.js";
 import { testNeeding } from "../support/needs.js";
 
 const DATABASE = process.env.PCI_IDS ?? "/usr/share/misc/pci.ids";

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { LIMITS } from "../../host/api/index.js";
-import { formatAddress } from "../../host/core/address.js";
+import { formatAddress } from "../../host/model/address.js";
 import { createSnapshot } from "../../host/snapshot/snapshot.js";
 import { tarOf } from "../support/tar.js";
 

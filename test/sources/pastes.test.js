@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { open } from "../../host/api/open.js";
+import { open } from "../../host/analysis/open/index.js";
 import { BASE, baseText, factsOf, PASTES, sample } from "../support/formats.js";
 import { seeded } from "../support/random.js";
 

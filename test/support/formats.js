@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
-import { open } from "../../host/api/open.js";
+import { open } from "../../host/analysis/open/index.js";
 import { SOURCE_MODULES } from "../../host/sources/index.js";
 import { ROOT } from "./needs.js";
 

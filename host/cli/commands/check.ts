@@ -1,8 +1,8 @@
-import { check } from "../../api/check/index.js";
-import { initPolicy } from "../../api/check/init.js";
-import { parsePolicy } from "../../api/check/policy.js";
-import { plural } from "../../core/words.js";
+import { check } from "../../analysis/check/index.js";
+import { initPolicy } from "../../analysis/check/init.js";
+import { parsePolicy } from "../../analysis/check/policy.js";
 import { checkText } from "../../render/text/check.js";
+import { plural } from "../../wording/words.js";
 import { defineCommand, FAIL_ON_OPTION, FILE_ARGUMENT, GATE_FORMAT_OPTION, OUTPUT_OPTION, toJson } from "../command.js";
 import { printGate } from "../gate.js";
 import { displayName, loadMachine, readBytes, writeOutput } from "../io.js";

@@ -1,5 +1,5 @@
-import { diff } from "../../api/diff.js";
-import { reaches } from "../../core/severity.js";
+import { diff } from "../../analysis/diff/index.js";
+import { reaches } from "../../model/severity.js";
 import { diffText } from "../../render/text/diff.js";
 import { defineCommand, EXIT_FAILED, FAIL_ON_OPTION, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { isFleet, loadMachine } from "../io.js";

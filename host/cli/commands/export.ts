@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../api/export.js";
+import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../render/exports/index.js";
 import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";

@@ -1,5 +1,5 @@
-import { expandHosts } from "../../api/fleet/hosts.js";
-import { reportFleet } from "../../api/fleet/index.js";
+import { reportFleet } from "../../analysis/fleet/index.js";
+import { expandHosts } from "../../model/hostlist.js";
 import { fleetVerdicts } from "../../render/gate/fleet.js";
 import { fleetSummary, fleetText } from "../../render/text/fleet.js";
 import { InputError } from "../../snapshot/errors.js";

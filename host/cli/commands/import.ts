@@ -1,6 +1,6 @@
-import { analyze } from "../../api/analyze.js";
-import { merge } from "../../api/merge.js";
-import { machineNotices } from "../../api/notices.js";
+import { analyze } from "../../analysis/join/analyze.js";
+import { merge } from "../../analysis/join/merge.js";
+import { machineNotices } from "../../analysis/notices.js";
 import { InputError } from "../../snapshot/errors.js";
 import { defineCommand } from "../command.js";
 import { loadSnapshot } from "../io.js";

@@ -1,4 +1,4 @@
-import { DEVICE_SETS, matrix } from "../../api/matrix.js";
+import { DEVICE_SETS, matrix } from "../../analysis/matrix.js";
 import { matrixText } from "../../render/text/matrix.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { loadMachine } from "../io.js";

@@ -1,7 +1,8 @@
-import { newestOfEach, shortName } from "../../api/fleet/hosts.js";
-import { pathAcross } from "../../api/fleet/path.js";
-import { path } from "../../api/path.js";
+import { newestOfEach } from "../../analysis/fleet/hosts.js";
+import { pathAcross } from "../../analysis/fleet/path.js";
+import { path } from "../../analysis/path.js";
 import type { Machine } from "../../core/machine.js";
+import { sameHost } from "../../model/hosts.js";
 import { fabricPathText } from "../../render/text/fleet.js";
 import { pathText } from "../../render/text/path.js";
 import { InputError } from "../../snapshot/errors.js";
@@ -23,8 +24,7 @@ async function findInFleet(folder: string, names: string[]): Promise<End[]> {
   const machines = new Map<unknown, Machine>();
   return names.map((name) => {
     const [, host = "", device] = /^([^:/]+)[:/](.+)$/.exec(name) ?? [];
-    const node =
-      nodes.find((other) => other.host === host) ?? nodes.find((other) => shortName(other.host) === shortName(host));
+    const node = nodes.find((other) => other.host === host) ?? nodes.find((other) => sameHost(other.host, host));
     if (!node)
       throw new InputError(
         `"${name}" does not start with a host in ${folder}; give HOST:DEVICE, such as ${nodes[0]?.host}:GPU0`,

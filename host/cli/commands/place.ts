@@ -1,4 +1,4 @@
-import { place } from "../../api/place/index.js";
+import { place } from "../../analysis/place/index.js";
 import { placeEnvironment, placeText } from "../../render/text/place.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { loadMachine } from "../io.js";

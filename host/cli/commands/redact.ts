@@ -1,4 +1,4 @@
-import { redact } from "../../api/redact.js";
+import { redact } from "../../analysis/redact.js";
 import { defineCommand, FILE_ARGUMENT } from "../command.js";
 import { loadMachine, readBytes } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import { check } from "../../api/check/index.js";
-import { diff } from "../../api/diff.js";
-import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
+import { check } from "../../analysis/check/index.js";
+import { diff } from "../../analysis/diff/index.js";
+import { beforeAndAfter } from "../../analysis/join/sequence.js";
 import type { Machine } from "../../core/machine.js";
 import { Picture } from "../../render/picture/index.js";
+import { changeMarks, findingMarks, missingDevices } from "../../render/picture/marks.js";
 import { fillAnalyzer } from "../../render/report.js";
 import { InputError } from "../../snapshot/errors.js";
-import { beforeAndAfter } from "../../snapshot/sequence.js";
 import { serializeSnapshot } from "../../snapshot/snapshot.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
 import { displayName, loadMachine, writeOutput } from "../io.js";

@@ -1,4 +1,4 @@
-import { describe } from "../../api/describe.js";
+import { describe } from "../../analysis/describe.js";
 import { treeText } from "../../render/text/tree.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { loadMachine } from "../io.js";

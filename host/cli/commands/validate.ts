@@ -1,5 +1,5 @@
-import { plural } from "../../core/words.js";
 import { printable } from "../../render/text/terminal.js";
+import { plural } from "../../wording/words.js";
 import { defineCommand, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { displayName, loadMachine } from "../io.js";
 

@@ -1,9 +1,9 @@
 // The fleet functions of the library, over files and on every core.
-import { pairHosts, reportFleetDiff } from "../../api/fleet/diff.js";
-import type { NodeDigest } from "../../api/fleet/digest.js";
-import { compareHosts } from "../../api/fleet/hosts.js";
-import type { Unreadable } from "../../api/fleet/index.js";
-import type { FleetNode } from "../../api/fleet/outliers.js";
+import { pairHosts, reportFleetDiff } from "../../analysis/fleet/diff.js";
+import type { NodeDigest } from "../../analysis/fleet/digest.js";
+import type { Unreadable } from "../../analysis/fleet/index.js";
+import type { FleetNode } from "../../analysis/fleet/outliers.js";
+import { compareHosts } from "../../model/hosts.js";
 import { fleetDiffVerdicts } from "../../render/gate/fleet.js";
 import { fleetDiffSummary, fleetDiffText } from "../../render/text/fleet.js";
 import { InputError } from "../../snapshot/errors.js";

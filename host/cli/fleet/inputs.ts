@@ -2,8 +2,8 @@
 import { mkdtempSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { analyze } from "../../api/analyze.js";
-import { open } from "../../api/open.js";
+import { analyze } from "../../analysis/join/analyze.js";
+import { open } from "../../analysis/open/index.js";
 import type { Machine } from "../../core/machine.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";

@@ -1,13 +1,13 @@
 // The work that every thread does: each takes the next task that none has taken.
-import { diffHost } from "../../api/fleet/diff.js";
-import { digest, type NodeDigest } from "../../api/fleet/digest.js";
-import { toUnreadable, type Unreadable } from "../../api/fleet/index.js";
-import type { Change } from "../../api/index.js";
+import type { KeyedChange } from "../../analysis/fleet/diff.js";
+import { diffHost } from "../../analysis/fleet/diff.js";
+import { digest, type NodeDigest } from "../../analysis/fleet/digest.js";
+import { toUnreadable, type Unreadable } from "../../analysis/fleet/index.js";
 import { type Location, load } from "./inputs.js";
 
 /** One snapshot to digest, or two to diff. */
 export type Task = [Location] | [Location, Location];
-export type Result = NodeDigest | Change[] | Unreadable;
+export type Result = NodeDigest | KeyedChange[] | Unreadable;
 
 export interface Work {
   tasks: Task[];

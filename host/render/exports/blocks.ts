@@ -1,8 +1,10 @@
 // Slurm's topology.conf for the topology/block plugin.
-import { listOf } from "../../core/words.js";
+
+import { hostlist } from "../../model/hostlist.js";
 import { InputError } from "../../snapshot/errors.js";
+import { listOf } from "../../wording/words.js";
 import type { Exported } from "./exported.js";
-import { hostlist, nodeName, refuseRepeats } from "./hostlist.js";
+import { nodeName, refuseRepeats } from "./hostlist.js";
 
 /** Nodes that one fabric joins. */
 export interface FabricDomain {

@@ -1,6 +1,5 @@
 // The picture's boxes and wires for Graphviz, which lays them out itself.
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
 import { bridgeCaption, deviceCaption, frameCaption, stackCaption, wireCaption } from "../picture/captions.js";
 import { buildFabric, linkedNodes } from "../picture/fabric.js";
 import { buildScene, descendants, type Frame, type Item } from "../picture/scene.js";

@@ -1,15 +1,16 @@
 // Slurm's gres.conf.
-import { connectionBetween } from "../../core/connection.js";
-import { compareAddresses } from "../../core/join-by-order.js";
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
-import { listOf } from "../../core/words.js";
-import { InputError } from "../../snapshot/errors.js";
-import { type Exported, expandList, runsOf } from "./exported.js";
-import { hostlist, nodeName, refuseRepeats } from "./hostlist.js";
 
-const NVIDIA = 0x10de;
-const HUAWEI = 0x19e5;
+import { connectionBetween } from "../../core/connection.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { compareAddresses } from "../../model/address.js";
+import { hostlist } from "../../model/hostlist.js";
+import { expandList, runsOf } from "../../model/ranges.js";
+import { HUAWEI, NVIDIA } from "../../model/vendors.js";
+import { InputError } from "../../snapshot/errors.js";
+import { listOf } from "../../wording/words.js";
+import type { Exported } from "./exported.js";
+import { nodeName, refuseRepeats } from "./hostlist.js";
+
 const ASSUMED =
   "the device files are assumed to follow PCI order; check them against the minor numbers in `nvidia-smi -q`";
 
@@ -21,9 +22,9 @@ interface DeviceFile {
 
 function deviceFile(node: MachineNode, position: number): DeviceFile | undefined {
   const { minor, aclPhysical } = node.part.indices ?? {};
-  if (node.vendorId === NVIDIA)
+  if (node.vendorId === NVIDIA.id)
     return { prefix: "/dev/nvidia", number: minor ?? position, isAssumed: minor === undefined };
-  if (node.vendorId === HUAWEI)
+  if (node.vendorId === HUAWEI.id)
     return aclPhysical === undefined ? undefined : { prefix: "/dev/davinci", number: aclPhysical };
   const render = node.part.interfaces?.map(({ name }) => /^renderD(\d+)$/.exec(name)?.[1]).find(Boolean);
   return render ? { prefix: "/dev/dri/renderD", number: Number(render) } : undefined;

@@ -1,12 +1,13 @@
 // NCCL_TOPO_FILE. NCCL's parser takes no declaration, tab or entity, so only plain values are written, an element to a line.
-import { hex } from "../../core/address.js";
+
 import { cpuList } from "../../core/cpu-mask.js";
-import { GIGATRANSFERS } from "../../core/link-speed.js";
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
-import { listOf } from "../../core/words.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { hex } from "../../model/address.js";
+import { GIGATRANSFERS } from "../../model/link-speed.js";
+import { expandList } from "../../model/ranges.js";
 import { InputError } from "../../snapshot/errors.js";
-import { type Exported, expandList } from "./exported.js";
+import { listOf } from "../../wording/words.js";
+import type { Exported } from "./exported.js";
 
 const LONGEST_VALUE = 255;
 const PLAIN_VALUE = /^[\w.,:/ -]+$/;

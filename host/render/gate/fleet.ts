@@ -1,7 +1,8 @@
 // A fleet's reports as verdicts, so that they have the formats and exit codes of `check`.
-import { plural } from "../../core/words.js";
+
 import type { FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
+import { plural } from "../../wording/words.js";
 import type { Problem, Verdict } from "./verdict.js";
 
 const MOST_TOLD = 8;

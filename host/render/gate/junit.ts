@@ -1,4 +1,4 @@
-import { reaches } from "../../core/severity.js";
+import { reaches } from "../../model/severity.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import { element, escapeXml } from "../xml.js";
 import { explain, type Verdict } from "./verdict.js";

@@ -1,4 +1,4 @@
-import { SEVERITIES } from "../../core/severity.js";
+import { SEVERITIES } from "../../model/severity.js";
 import { printable } from "../text/terminal.js";
 import type { Verdict } from "./verdict.js";
 

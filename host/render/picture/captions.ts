@@ -1,8 +1,7 @@
 // The words in and beside each box.
 import { cpuList } from "../../core/cpu-mask.js";
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
-import { capitalized, formatBandwidth, formatLink, noun, plural } from "../../core/words.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { capitalized, formatBandwidth, formatLink, noun, plural } from "../../wording/words.js";
 import { type Frame, GHOST_FRAME, type Item } from "./scene.js";
 
 const joined = (parts: unknown[]): string => parts.filter(Boolean).join(" · ");

@@ -1,4 +1,4 @@
-import type { MachineNode } from "../../core/node.js";
+import type { MachineNode } from "../../core/machine.js";
 import { element } from "../xml.js";
 import { type Bar, type Curve, type Fabric, stubKey } from "./fabric.js";
 import { BAR_PITCH, type Layout } from "./layout.js";

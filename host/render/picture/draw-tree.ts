@@ -1,5 +1,5 @@
 import type { Machine } from "../../core/machine.js";
-import { mention } from "../../core/words.js";
+import { mention } from "../../wording/words.js";
 import { element } from "../xml.js";
 import {
   bridgeCaption,

@@ -1,8 +1,7 @@
 // The links that bypass PCIe. Devices that all reach each other share one bar, in place of a line for each pair.
 import { type PairConnection, readConnections } from "../../core/connection.js";
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
-import { formatBandwidth } from "../../core/words.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { formatBandwidth } from "../../wording/words.js";
 
 export interface Bar {
   key: string;

@@ -1,9 +1,8 @@
 // The picture of a machine, as SVG text. The analyzer and `export --format svg` both draw with this.
 import { isFabricUntold } from "../../core/connection.js";
-import type { Machine } from "../../core/machine.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
-import type { MachineNode } from "../../core/node.js";
-import { plural } from "../../core/words.js";
+import { plural } from "../../wording/words.js";
 import { element, escapeXml } from "../xml.js";
 import { socketOf } from "./captions.js";
 import { drawFabric, fabricClass, fabricWords } from "./draw-fabric.js";

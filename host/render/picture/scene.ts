@@ -1,7 +1,6 @@
 // What the picture holds: the machine's tree with its ports, and whatever is of no interest, folded away.
 import { className, readConnections } from "../../core/connection.js";
-import type { Machine } from "../../core/machine.js";
-import type { MachineNode } from "../../core/node.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
 
 export interface Item {
   key: string;

@@ -1,5 +1,5 @@
-import { plural } from "../../core/words.js";
 import type { CheckReport } from "../../snapshot/generated/check.js";
+import { plural } from "../../wording/words.js";
 import { severityLine, tally } from "./diff.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 

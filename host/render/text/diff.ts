@@ -1,8 +1,8 @@
-import { SEVERITIES } from "../../core/severity.js";
-import { plural } from "../../core/words.js";
+import { SEVERITIES } from "../../model/severity.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import type { Change, DiffReport } from "../../snapshot/generated/diff.js";
-import { SEVERITY_COLOURS } from "./phrases.js";
+import { plural } from "../../wording/words.js";
+import { SEVERITY_COLOURS } from "./colours.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
 /** "error    link-width  The link of…", with the text hanging. */

@@ -1,9 +1,10 @@
-import { worstFirst } from "../../core/severity.js";
-import { plural } from "../../core/words.js";
+import { FLEET_RULES } from "../../analysis/rules/index.js";
+import { hostlist } from "../../model/hostlist.js";
+import { worstFirst } from "../../model/severity.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import type { FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
-import { hostlist } from "../exports/hostlist.js";
+import { plural } from "../../wording/words.js";
 import { fleetDiffVerdicts, fleetVerdicts } from "../gate/fleet.js";
 import type { Problem, Verdict } from "../gate/verdict.js";
 import { severityLine, tally } from "./diff.js";
@@ -29,7 +30,7 @@ function problemLines(terminal: Terminal, verdicts: Verdict[]): string[] {
   const problems = [...byText.values()].sort(worstFirst);
   const width = problems.reduce((most, { rule }) => Math.max(most, rule.length), 0);
   return problems.flatMap(({ severity, rule, hosts, message }) => {
-    const namesItself = /clique|pod-id/.test(rule);
+    const namesItself = FLEET_RULES.some(({ name }) => name === rule);
     const who = hosts.length === 1 ? hosts[0] : hostsText(hosts);
     return severityLine(terminal, severity, rule, namesItself ? message : `${who}: ${message}`, width);
   });

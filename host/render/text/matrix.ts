@@ -1,6 +1,7 @@
 import type { DeviceSummary } from "../../snapshot/generated/common.js";
 import type { MatrixReport } from "../../snapshot/generated/matrix.js";
-import { explainWords, indexNames, wordColour } from "./phrases.js";
+import { indexNames } from "../../wording/words.js";
+import { explainWords, wordColour } from "./colours.js";
 import { type Colour, page, paint, printable, type Terminal, table } from "./terminal.js";
 
 type Cell = string | number | null;

@@ -1,6 +1,6 @@
-import { formatBandwidth, plural } from "../../core/words.js";
 import type { PathHop, PathReport } from "../../snapshot/generated/path.js";
-import { explainWords, linkText } from "./phrases.js";
+import { formatBandwidth, linkText, plural } from "../../wording/words.js";
+import { explainWords } from "./colours.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
 const isRoot = (hop: PathHop | undefined): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";

@@ -1,7 +1,6 @@
-import { plural } from "../../core/words.js";
 import type { AttributeSummary } from "../../snapshot/generated/common.js";
 import type { ShowReport, TreeNode } from "../../snapshot/generated/show.js";
-import { formatBytes, indexNames, linkText } from "./phrases.js";
+import { formatBytes, indexNames, linkText, plural } from "../../wording/words.js";
 import { flow, page, paint, paragraph, printable, type Terminal } from "./terminal.js";
 
 const SERIAL_NAMES: Record<string, string> = {

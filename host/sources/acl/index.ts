@@ -1,4 +1,5 @@
-import type { Facts, PairFact, Part } from "../../core/facts.js";
+import type { Facts, PairFact, Part } from "../../model/facts.js";
+import { HUAWEI } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { readChips } from "../dcmi/chips.js";
 import { Calls } from "../library/calls.js";
@@ -108,4 +109,11 @@ const redact = redactCalls(
   /^aclrt(DeviceGetPCIBusId|GetSocName|GetDeviceInfo|GetDevicesTopo)$/,
 );
 
-export const aclModule: SourceModule = { kind: "acl", title: "Ascend ACL", rank: "library", read, redact };
+export const aclModule: SourceModule = {
+  kind: "acl",
+  title: "Ascend ACL",
+  rank: "library",
+  traits: { vendor: HUAWEI, listsAll: true },
+  read,
+  redact,
+};

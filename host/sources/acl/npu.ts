@@ -1,6 +1,6 @@
-import { normalizeAddress } from "../../core/address.js";
-import type { Attribute, Part } from "../../core/facts.js";
-import { describePodPosition } from "../../core/vendor-fields.js";
+import { normalizeAddress } from "../../model/address.js";
+import type { Attribute, Part } from "../../model/facts.js";
+import { describePodPosition } from "../../model/pods.js";
 import type { Calls } from "../library/calls.js";
 import { ACL_ERRORS, NOT_SUPPORTED, whyNot } from "../library/errors.js";
 import { attribute, known, STATE, serial } from "../library/facts.js";

@@ -1,4 +1,4 @@
-import type { FabricFacts } from "../../core/facts.js";
+import type { FabricFacts } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
 import { cliquesByType } from "../library/cliques.js";
 import { CUDA_ERRORS, isFault, whyNot } from "../library/errors.js";

@@ -1,5 +1,6 @@
-import { normalizeAddress } from "../../core/address.js";
-import type { Attribute, Facts, PairFact, Part } from "../../core/facts.js";
+import { normalizeAddress } from "../../model/address.js";
+import type { Attribute, Facts, PairFact, Part } from "../../model/facts.js";
+import { NVIDIA } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import { attribute, known, mayHideDevices, STATE, serial, yesOrNo } from "../library/facts.js";
@@ -123,4 +124,12 @@ const redact = redactCalls(
   /^cuDevice(GetPCIBusId|GetName|TotalMem_v2|GetCliqueCount|GetCliqueInfo)$/,
 );
 
-export const cudaModule: SourceModule = { kind: "cuda", title: "CUDA driver", rank: "library", read, redact };
+export const cudaModule: SourceModule = {
+  kind: "cuda",
+  title: "CUDA driver",
+  rank: "library",
+  // It leaves out a GPU that MIG has split.
+  traits: { vendor: NVIDIA, probes: true, tellsCliques: true },
+  read,
+  redact,
+};

@@ -1,5 +1,6 @@
-import { formatAddress } from "../../core/address.js";
-import type { Part } from "../../core/facts.js";
+import { formatAddress } from "../../model/address.js";
+import { ATTRIBUTES } from "../../model/attributes.js";
+import type { Part } from "../../model/facts.js";
 import type { Calls, Struct } from "../library/calls.js";
 import { DCMI_ERRORS, whyNot } from "../library/errors.js";
 import { attribute, known, numberSharedFunctions, STATE, serial } from "../library/facts.js";
@@ -85,8 +86,8 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: P
       ...attribute("Product", label?.text(0, 256)),
       ...attribute("Chip version", chip?.text(64, 32)),
       ...attribute("SuperPoD size", podSize && podSize !== NOT_FOUND ? podSize : undefined, { unit: "devices" }),
-      ...condition("Health", names.health, HEALTH),
-      ...condition("Network port", names.network, NETWORK_HEALTH),
+      ...condition(ATTRIBUTES.npuHealth, names.health, HEALTH),
+      ...condition(ATTRIBUTES.npuNetwork, names.network, NETWORK_HEALTH),
     ],
   }) as Part;
   return { key, part };

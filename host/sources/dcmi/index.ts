@@ -1,4 +1,5 @@
-import type { Facts, PairFact } from "../../core/facts.js";
+import type { Facts, PairFact } from "../../model/facts.js";
+import { HUAWEI } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import { mayHideDevices } from "../library/facts.js";
@@ -45,4 +46,11 @@ const redact = redactCalls(
   /_get_device_(pcie_info|pcie_info_v2|chip_info|info)$/,
 );
 
-export const dcmiModule: SourceModule = { kind: "dcmi", title: "Ascend DCMI", rank: "library", read, redact };
+export const dcmiModule: SourceModule = {
+  kind: "dcmi",
+  title: "Ascend DCMI",
+  rank: "library",
+  traits: { vendor: HUAWEI, listsAll: true, probes: true },
+  read,
+  redact,
+};

@@ -1,5 +1,5 @@
-import { normalizeAddress } from "../../core/address.js";
-import type { Cpu, DeviceKind, Facts, Indices, NumaNode, Part } from "../../core/facts.js";
+import { normalizeAddress } from "../../model/address.js";
+import type { Cpu, DeviceKind, Facts, Indices, NumaNode, Part } from "../../model/facts.js";
 import { parseJson } from "../../snapshot/validate.js";
 import { rangeList } from "../hwloc/objects.js";
 import { attribute, known, STATE } from "../library/facts.js";

@@ -1,6 +1,6 @@
 // Host bridges and PCI functions.
-import { formatBus, normalizeAddress } from "../../core/address.js";
-import type { Part, SlotFact } from "../../core/facts.js";
+import { formatBus, normalizeAddress } from "../../model/address.js";
+import type { Part, SlotFact } from "../../model/facts.js";
 import { excerpt, lineError } from "../text/paste.js";
 import { realAttribute } from "../text/xml.js";
 import { ancestor, type HwlocObject, members, rangeList } from "./objects.js";

@@ -1,10 +1,11 @@
 // NVLink and XGMI, from hwloc's bandwidth matrices.
-import type { FabricLink, Facts, Part } from "../../core/facts.js";
+
+import type { FabricLink, Facts, Part } from "../../model/facts.js";
+import { NVIDIA } from "../../model/vendors.js";
 import { numberAttribute, type XmlElement } from "../text/xml.js";
 import type { Devices } from "./devices.js";
 import { type HwlocObject, readDistances } from "./objects.js";
 
-const NVIDIA = 0x10de;
 const DISPLAY_CLASS = 0x03;
 /** MB/s of one link, and how many links a GPU has at most. */
 const NVLINK_GENERATIONS = [
@@ -55,6 +56,7 @@ export function readFabric(
       covered.add(gpu);
     }
   }
-  const isNvidiaGpu = (part: Part): boolean => part.vendor === NVIDIA && (part.classCode ?? 0) >> 16 === DISPLAY_CLASS;
+  const isNvidiaGpu = (part: Part): boolean =>
+    part.vendor === NVIDIA.id && (part.classCode ?? 0) >> 16 === DISPLAY_CLASS;
   return { links, listsFabric: covered.size > 0 && parts.filter(isNvidiaGpu).every((gpu) => covered.has(gpu)) };
 }

@@ -1,4 +1,4 @@
-import type { Facts } from "../../core/facts.js";
+import type { Facts } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { lineError } from "../text/paste.js";

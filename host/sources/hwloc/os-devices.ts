@@ -1,5 +1,5 @@
 // What the names that drivers give a function (`mlx5_0`, `cuda1`) add to it.
-import type { Indices, Interface, Part, Port } from "../../core/facts.js";
+import type { Indices, Interface, Part, Port } from "../../model/facts.js";
 import { numberAttribute } from "../text/xml.js";
 import type { HwlocObject } from "./objects.js";
 

@@ -1,5 +1,5 @@
 // Processors, caches and memory.
-import type { Attribute, Cpu, NumaNode, SystemFacts } from "../../core/facts.js";
+import type { Attribute, Cpu, NumaNode, SystemFacts } from "../../model/facts.js";
 import { isVirtualModel } from "../text/names.js";
 import { childrenNamed, numberAttribute, realAttribute, type XmlElement } from "../text/xml.js";
 import { ancestor, type HwlocObject, infoOf, members, rangeList, readDistances } from "./objects.js";

@@ -6,13 +6,15 @@ export type ErrorNames = Readonly<Record<number, string>>;
 
 export const NOT_SUPPORTED = "not supported";
 
+const [NO_PERMISSION, NO_DEVICE] = ["no permission", "no device"];
+
 export const NVML_GPU_LOST = 15;
 
 export const NVML_ERRORS: ErrorNames = {
   1: "not initialised",
   2: "invalid argument",
   3: NOT_SUPPORTED,
-  4: "no permission",
+  4: NO_PERMISSION,
   6: "not found",
   7: "buffer too small",
   8: "insufficient power",
@@ -34,7 +36,7 @@ export const CUDA_ERRORS: ErrorNames = {
   3: "not initialised",
   4: "deinitialised",
   34: "stub library",
-  100: "no device",
+  100: NO_DEVICE,
   101: "invalid device",
   800: "not permitted",
   801: NOT_SUPPORTED,
@@ -52,22 +54,22 @@ export const ACL_ERRORS: ErrorNames = {
   107002: "no context",
   200006: NOT_SUPPORTED,
   207000: NOT_SUPPORTED,
-  207004: "no device",
+  207004: NO_DEVICE,
   507899: "driver fault",
 };
 
 export const DCMI_ERRORS: ErrorNames = {
   "-8001": "invalid argument",
-  "-8002": "no permission",
+  "-8002": NO_PERMISSION,
   "-8006": "timed out",
   "-8007": "invalid device",
-  "-8008": "no device",
+  "-8008": NO_DEVICE,
   "-8013": "not available in a container",
   "-8255": NOT_SUPPORTED,
 };
 
 export const OPENCL_ERRORS: ErrorNames = {
-  "-1": "no device",
+  "-1": NO_DEVICE,
   "-6": "out of memory",
   "-30": "invalid value",
   "-1001": "no platform is installed",
@@ -86,4 +88,9 @@ export function whyNot(call: Call | undefined, errors: ErrorNames): string {
 /** Whether a call failed for some reason other than being beyond this hardware or library. */
 export function isFault(call: Call | undefined, errors: ErrorNames): boolean {
   return call !== undefined && call.code !== 0 && !whyNot(call, errors).startsWith(NOT_SUPPORTED);
+}
+
+/** Whether the library was shown no device, which a job's own variables or cgroup bring about. */
+export function seesNothing({ code }: Call, errors: ErrorNames): boolean {
+  return [NO_PERMISSION, NO_DEVICE].includes(errors[code as number]);
 }

@@ -1,6 +1,7 @@
 // Small steps that the readers of libraries share.
-import type { Attribute, Part } from "../../core/facts.js";
-import { withoutUnknowns } from "../../core/unknowns.js";
+
+import { withoutUnknowns } from "../../model/collections.js";
+import type { Attribute, Part } from "../../model/facts.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 
 /** Without its unknown fields; undefined if that leaves none. */

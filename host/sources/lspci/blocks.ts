@@ -1,5 +1,5 @@
 // lspci's output as one block for each function: its first line, decoded lines, and bytes.
-import { type Address, formatAddress, parseAddress } from "../../core/address.js";
+import { type Address, formatAddress, parseAddress } from "../../model/address.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { excerpt, lineError } from "../text/paste.js";
 

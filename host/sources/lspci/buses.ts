@@ -1,6 +1,8 @@
 // The tree, from the bus numbers of bridges. A listing may be filtered, so a bus with no bridge need not be a root.
-import { formatBus } from "../../core/address.js";
-import type { Part } from "../../core/facts.js";
+
+import { formatBus } from "../../model/address.js";
+import { groupBy } from "../../model/collections.js";
+import type { Part } from "../../model/facts.js";
 import { DOWNSTREAM_PORT, type Listed, UPSTREAM_PORT } from "./function.js";
 
 const HOST_BRIDGE = 0x0600;
@@ -19,15 +21,6 @@ export interface BusTree {
   hasGaps: boolean;
   /** Bridges with nothing listed below them. */
   empty: Listed[];
-}
-
-function groupBy(listed: Listed[], key: (entry: Listed) => string | number): Map<string | number, Listed[]> {
-  const groups = new Map<string | number, Listed[]>();
-  for (const entry of listed) {
-    if (!groups.has(key(entry))) groups.set(key(entry), []);
-    groups.get(key(entry))?.push(entry);
-  }
-  return groups;
 }
 
 const busOf = ({ block: { address } }: Listed): string => formatBus(address.domain, address.bus);

@@ -1,7 +1,7 @@
 // What one block says about its function. Bytes, where there are any, go to the core to be decoded.
-import { formatAddress } from "../../core/address.js";
-import type { LinkFacts, Part } from "../../core/facts.js";
-import { parseSpeed } from "../../core/link-speed.js";
+import { formatAddress } from "../../model/address.js";
+import type { LinkFacts, Part } from "../../model/facts.js";
+import { parseSpeed } from "../../model/link-speed.js";
 import { classFromName, identify, isLookAlike } from "../text/names.js";
 import type { Block } from "./blocks.js";
 

@@ -1,6 +1,6 @@
 // lspci's list of functions: plain, decoded (-v to -vvv), in hexadecimal (-x to -xxxx), or both.
 
-import type { Facts, SlotFact } from "../../core/facts.js";
+import type { Facts, SlotFact } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { lineError } from "../text/paste.js";
@@ -76,6 +76,7 @@ export const lspci: SourceModule = textModule({
   kind: "lspci",
   title: "lspci (plain, -vvv, -xxx)",
   rank: "imported",
+  traits: { probes: true },
   recognise: hasBlocks,
   read: readListing,
   redact: redactListing,

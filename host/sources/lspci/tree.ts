@@ -1,7 +1,8 @@
 // The drawing of `lspci -t`. A branch belongs to the bus whose first branch is in the same column.
 
-import { formatAddress, formatBus } from "../../core/address.js";
-import type { Facts, Part } from "../../core/facts.js";
+import { formatAddress, formatBus } from "../../model/address.js";
+import type { Facts, Part } from "../../model/facts.js";
+import { AMD } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { SourceModule } from "../module.js";
 import { editLines } from "../redaction/lines.js";
@@ -157,7 +158,7 @@ function readTree(text: string): Facts {
 
   const notices = ["lspci's tree has no classes, so devices are told apart by their names"];
   if (drawing.hasGaps) notices.push("lines of the tree are filtered out, so devices may be absent from it");
-  if (parts.some(({ kind, vendor }) => kind === "gpu" && vendor === 0x1002)) {
+  if (parts.some(({ kind, vendor }) => kind === "gpu" && vendor === AMD.id)) {
     notices.push("the tree does not name bridges, so those inside an AMD GPU count as a switch");
   }
   return { parts, lists: drawing.hasGaps ? "some" : "functions", notices };

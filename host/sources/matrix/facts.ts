@@ -1,4 +1,4 @@
-import type { Facts, PairFact, Part } from "../../core/facts.js";
+import type { Facts, PairFact, Part } from "../../model/facts.js";
 import { lineError } from "../text/paste.js";
 import type { Row, Table } from "./table.js";
 

@@ -1,4 +1,6 @@
-import type { Part } from "../../core/facts.js";
+import type { Part } from "../../model/facts.js";
+import { cellWord } from "../../model/link-words.js";
+import { HUAWEI } from "../../model/vendors.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { tableFacts } from "./facts.js";
@@ -7,10 +9,7 @@ import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table
 
 const DIALECT: Dialect = {
   label: "(?:NPU|Phy-ID)\\d+",
-  word(cell) {
-    const word = cell.toUpperCase().replace("XLINK", "XLink").replace("N/A", "NA");
-    return /^(X|PIX|PXB|PHB|SYS|(HCCS|XLink)(_SW)?|SIO|UB|NA)$/.test(word) ? word : undefined;
-  },
+  word: (cell) => cellWord(cell, "ascend"),
 };
 
 function npuPart(row: Row): Part | undefined {
@@ -22,7 +21,7 @@ function npuPart(row: Row): Part | undefined {
     type: "device",
     kind: "npu",
     label,
-    vendor: 0x19e5,
+    vendor: HUAWEI.id,
     indices: { aclPhysical: Number(digits) },
     cpus: affinityOf(row, "CPUAFFINITY"),
   };

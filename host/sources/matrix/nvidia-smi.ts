@@ -1,4 +1,6 @@
-import type { Part } from "../../core/facts.js";
+import type { Part } from "../../model/facts.js";
+import { cellWord } from "../../model/link-words.js";
+import { NVIDIA } from "../../model/vendors.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { tableFacts } from "./facts.js";
@@ -7,10 +9,7 @@ import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table
 
 const DIALECT: Dialect = {
   label: "GPU\\d+",
-  word(cell) {
-    const word = cell.toUpperCase().replace("N/A", "NA");
-    return /^(X|PIX|PXB|PHB|NODE|SYS|SOC|NV\d{1,3}|C2C|NA)$/.test(word) ? word : undefined;
-  },
+  word: (cell) => cellWord(cell, "nvidia"),
 };
 
 function numaNode(row: Row): number | undefined {
@@ -31,7 +30,7 @@ function gpuPart(row: Row): Part | undefined {
     type: "device",
     kind: "gpu",
     label,
-    vendor: 0x10de,
+    vendor: NVIDIA.id,
     indices: { nvml: Number(digits) },
     cpus: affinityOf(row, "CPUAFFINITY"),
     numa: numaNode(row),

@@ -1,5 +1,6 @@
-import type { Attribute, FabricFacts } from "../../core/facts.js";
-import { describeFabricHealth, describeFabricState, isFabricRegistered } from "../../core/vendor-fields.js";
+import { ATTRIBUTES } from "../../model/attributes.js";
+import { describeFabricHealth, describeFabricState, hasMembership } from "../../model/fabric.js";
+import type { Attribute, FabricFacts } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
 import { type Clique, cliquesByType } from "../library/cliques.js";
 import { attribute, known, STATE } from "../library/facts.js";
@@ -38,16 +39,15 @@ export function readFabric(calls: Calls, gpu: number, notices: string[]): Fabric
   const info = readFabricInfo(calls, gpu);
   if (!info) return undefined;
   const { cluster, cliques, ...condition } = info;
-  // Until a GPU has registered, its cluster and clique hold leftovers.
-  if (!isFabricRegistered(info.state, info.status)) return known(condition);
+  if (!hasMembership({ cluster, ...condition })) return known(condition);
   return known({ via: "nvml", cluster, cliques: cliquesByType(cliques, `GPU ${gpu}`, notices), ...condition });
 }
 
 export function fabricAttributes(fabric: FabricFacts | undefined): Attribute[] {
   if (!fabric?.state) return [];
   return [
-    ...attribute("Fabric registration", describeFabricState(fabric.state, fabric.status ?? 0), STATE),
-    ...attribute("Fabric health", describeFabricHealth(fabric.healthMask ?? 0, fabric.healthSummary ?? 0), STATE),
+    ...attribute("Fabric registration", describeFabricState(fabric), STATE),
+    ...attribute("Fabric health", describeFabricHealth(fabric), STATE),
   ];
 }
 
@@ -60,7 +60,7 @@ export function platformAttributes(calls: Calls, gpu: number): Attribute[] {
     // A server that is in no rack answers with zeros.
     ...(platform && chassis
       ? [
-          ...attribute("Chassis serial number", chassis, STATE),
+          ...attribute(ATTRIBUTES.rack, chassis, STATE),
           ...attribute("Chassis slot", platform.u8(36), STATE),
           ...attribute("Tray index", platform.u8(37), STATE),
           ...attribute("Host in tray", platform.u8(38), STATE),

@@ -1,4 +1,4 @@
-import type { Part } from "../../core/facts.js";
+import type { Part } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
 import { attribute, known, STATE, serial } from "../library/facts.js";
 import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";

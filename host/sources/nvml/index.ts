@@ -1,5 +1,6 @@
-import { normalizeAddress } from "../../core/address.js";
-import type { Attribute, FabricLink, Facts, PairFact, Part } from "../../core/facts.js";
+import { normalizeAddress } from "../../model/address.js";
+import type { Attribute, FabricLink, Facts, PairFact, Part } from "../../model/facts.js";
+import { NVIDIA } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import { NVML_ERRORS, NVML_GPU_LOST, whyNot } from "../library/errors.js";
@@ -113,4 +114,11 @@ function blamedGpu({ name, args }: { name: string; args: unknown[] }): unknown[]
   return /Topology|P2P|Remote/.test(name) ? [] : args.slice(0, 1);
 }
 
-export const nvmlModule: SourceModule = { kind: "nvml", title: "NVML", rank: "library", read, redact: redactNvml };
+export const nvmlModule: SourceModule = {
+  kind: "nvml",
+  title: "NVML",
+  rank: "library",
+  traits: { vendor: NVIDIA, listsAll: true, probes: true, tellsRegistration: true, tellsCliques: true },
+  read,
+  redact: redactNvml,
+};

@@ -1,4 +1,4 @@
-import type { Attribute, FabricLink, Part } from "../../core/facts.js";
+import type { Attribute, FabricLink, Part } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
 import { isFault, NVML_ERRORS } from "../library/errors.js";
 import { attribute, known, STATE } from "../library/facts.js";

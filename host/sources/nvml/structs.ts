@@ -1,4 +1,4 @@
-import { formatAddress } from "../../core/address.js";
+import { formatAddress } from "../../model/address.js";
 import type { Calls, Struct } from "../library/calls.js";
 
 export const PCI_INFO_BYTES = 68;

@@ -1,5 +1,5 @@
-import { formatAddress, hex } from "../../core/address.js";
-import type { Facts, Part } from "../../core/facts.js";
+import { formatAddress, hex } from "../../model/address.js";
+import type { Facts, Part } from "../../model/facts.js";
 import type { Snapshot, Source, SysfsData } from "../../snapshot/snapshot.js";
 import { Calls, type Struct } from "../library/calls.js";
 import { attribute, known, STATE } from "../library/facts.js";

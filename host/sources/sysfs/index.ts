@@ -1,5 +1,5 @@
-import { hex } from "../../core/address.js";
-import type { Facts, Part } from "../../core/facts.js";
+import { hex } from "../../model/address.js";
+import type { Facts, Part } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Source, SysfsData } from "../../snapshot/snapshot.js";
@@ -86,4 +86,11 @@ function read(source: Source): Facts {
   };
 }
 
-export const sysfs: SourceModule = { kind: "sysfs", title: "Linux sysfs", rank: "kernel", read, redact: redactSysfs };
+export const sysfs: SourceModule = {
+  kind: "sysfs",
+  title: "Linux sysfs",
+  rank: "kernel",
+  traits: { listsIommuGroups: true, fabricOfDevicesOnly: true },
+  read,
+  redact: redactSysfs,
+};

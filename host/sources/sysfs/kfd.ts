@@ -1,6 +1,6 @@
 // AMD GPUs and their XGMI links, from the files of the kernel's KFD topology.
-import { formatAddress } from "../../core/address.js";
-import type { FabricLink, Part } from "../../core/facts.js";
+import { formatAddress } from "../../model/address.js";
+import type { FabricLink, Part } from "../../model/facts.js";
 import { attribute, known, STATE } from "../library/facts.js";
 
 const NODE_FILE = /^sys\/class\/kfd\/kfd\/topology\/nodes\/(\d+)\/(?:(?:io|p2p)_links\/\d+\/)?properties$/;

@@ -1,5 +1,5 @@
-import type { Attribute, Interface, Part, Port } from "../../core/facts.js";
-import { parseSpeed } from "../../core/link-speed.js";
+import type { Attribute, Interface, Part, Port } from "../../model/facts.js";
+import { parseSpeed } from "../../model/link-speed.js";
 import type { SysfsFunction } from "../../snapshot/snapshot.js";
 import { memoize } from "../memoize.js";
 import type { Strings } from "./recorder.js";

@@ -1,5 +1,5 @@
-import { formatAddress } from "../../core/address.js";
-import type { SlotFact } from "../../core/facts.js";
+import { formatAddress } from "../../model/address.js";
+import type { SlotFact } from "../../model/facts.js";
 import { fromHex } from "./recorder.js";
 
 /** Offsets in an SMBIOS type 9 record. */

@@ -1,4 +1,4 @@
-import type { Attribute, Cpu, Facts, NumaNode, SlotFact, SystemFacts } from "../../core/facts.js";
+import type { Attribute, Cpu, Facts, NumaNode, SlotFact, SystemFacts } from "../../model/facts.js";
 import type { SysfsData } from "../../snapshot/snapshot.js";
 import { count } from "./read-function.js";
 import { readDirectorySlot, readDmiSlot } from "./read-slots.js";

@@ -1,4 +1,4 @@
-import type { Part } from "../../core/facts.js";
+import type { Part } from "../../model/facts.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { fromHex, toHex } from "./recorder.js";
 

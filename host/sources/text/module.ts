@@ -1,4 +1,4 @@
-import type { Facts } from "../../core/facts.js";
+import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { TextData } from "../../snapshot/snapshot.js";
@@ -6,7 +6,7 @@ import type { SourceModule } from "../module.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { cleanPaste } from "./paste.js";
 
-interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank"> {
+interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "traits"> {
   recognise(text: string): boolean;
   read(text: string): Facts;
   redact(text: string, redactor: Redactor): string;

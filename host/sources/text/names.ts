@@ -1,5 +1,7 @@
 // What names tell where a tool printed no numbers.
-import type { DeviceKind, Part } from "../../core/facts.js";
+
+import type { DeviceKind, Part } from "../../model/facts.js";
+import { AMD, HUAWEI, INTEL_ID, MELLANOX_ID, NVIDIA } from "../../model/vendors.js";
 
 /** The class names that bear on topology, from pci.ids. Any other named class is "other". */
 const CLASSES: Record<string, number> = {
@@ -37,12 +39,12 @@ const CLASSES: Record<string, number> = {
 
 /** How each vendor's name begins a description. Only names that stand for one id are here. */
 const VENDORS: [RegExp, number][] = [
-  [/^NVIDIA Corporation/i, 0x10de],
-  [/^Advanced Micro Devices, Inc\. \[AMD\/ATI\]/i, 0x1002],
+  [/^NVIDIA Corporation/i, NVIDIA.id],
+  [/^Advanced Micro Devices, Inc\. \[AMD\/ATI\]/i, AMD.id],
   [/^Advanced Micro Devices, Inc\. \[AMD\]/i, 0x1022],
-  [/^Intel Corporation/i, 0x8086],
-  [/^Mellanox Technologies/i, 0x15b3],
-  [/^Huawei Technologies Co\., Ltd\./i, 0x19e5],
+  [/^Intel Corporation/i, INTEL_ID],
+  [/^Mellanox Technologies/i, MELLANOX_ID],
+  [/^Huawei Technologies Co\., Ltd\./i, HUAWEI.id],
   [/^(Broadcom \/ LSI|LSI Logic \/ Symbios Logic)/i, 0x1000],
   [/^Broadcom Inc\. and subsidiaries/i, 0x14e4],
   [/^PLX Technology, Inc\./i, 0x10b5],
@@ -95,7 +97,7 @@ export function isLookAlike(description: string): boolean {
 /** For listings with no class. NVIDIA's cards that pci.ids does not know yet are GPUs, at function 0. */
 export function kindFromName(description: string, { vendor, device = 0, address }: Part): DeviceKind | undefined {
   const named = KINDS.find(([pattern]) => pattern.test(description))?.[1];
-  if (named || vendor !== 0x10de) return named ?? (vendor === 0x15b3 ? "nic" : undefined);
+  if (named || vendor !== NVIDIA.id) return named ?? (vendor === MELLANOX_ID ? "nic" : undefined);
   if ([0x1ac2, 0x1af1, 0x22a3].includes(device)) return "other";
   return address?.endsWith(".0") && device >= 0x1000 ? "gpu" : undefined;
 }

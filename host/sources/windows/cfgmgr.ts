@@ -1,4 +1,4 @@
-import type { Facts } from "../../core/facts.js";
+import type { Facts } from "../../model/facts.js";
 import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import type { SourceModule } from "../module.js";

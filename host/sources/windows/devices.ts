@@ -1,7 +1,7 @@
 // Windows's device nodes as facts, whether the Configuration Manager or the PowerShell script asked for them.
-import { formatAddress, formatBus } from "../../core/address.js";
-import type { Facts, LinkFacts, Part, SlotFact } from "../../core/facts.js";
-import { GIGATRANSFERS } from "../../core/link-speed.js";
+import { formatAddress, formatBus } from "../../model/address.js";
+import type { Facts, LinkFacts, Part, SlotFact } from "../../model/facts.js";
+import { GIGATRANSFERS } from "../../model/link-speed.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import { isPciInstance, type PropertyName } from "./properties.js";

@@ -1,8 +1,8 @@
 // The "Name, PnPID, BusID, DeviceID, FunctionID" listing, as PowerShell prints it: a list, a table or CSV.
 
 import { dsvFormat } from "d3-dsv";
-import { formatAddress } from "../../core/address.js";
-import type { Facts, Part } from "../../core/facts.js";
+import { formatAddress } from "../../model/address.js";
+import type { Facts, Part } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "../text/module.js";

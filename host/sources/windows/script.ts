@@ -1,6 +1,6 @@
 // What scripts/collect-windows.ps1 writes.
 
-import type { Facts } from "../../core/facts.js";
+import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { parseJson } from "../../snapshot/validate.js";
 import type { SourceModule } from "../module.js";

@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
-import { plural } from "../../core/words.js";
 import type { Theme } from "../../render/picture/index.js";
+import { plural } from "../../wording/words.js";
 import { fileInputs } from "../inputs.js";
 import { go, NO_SELECTION, type Route } from "../route.js";
 import type { Input } from "../worker/files.js";

@@ -1,7 +1,7 @@
 // Only the cells in view exist, so a matrix of thousands of devices scrolls like one of ten.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { wordMeaning } from "../../render/text/phrases.js";
+import { wordMeaning } from "../../wording/link-words.js";
 import { worker } from "../client.js";
 import { type FileRoute, go, subjectOf } from "../route.js";
 import type { Cell, Heading } from "../worker/matrix.js";

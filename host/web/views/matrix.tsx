@@ -1,4 +1,4 @@
-import { wordMeaning } from "../../render/text/phrases.js";
+import { wordMeaning } from "../../wording/link-words.js";
 import { savedName, useAnswer, worker } from "../client.js";
 import { go, shownFile, subjectOf } from "../route.js";
 import { LEGENDS } from "./heat.js";

@@ -1,6 +1,6 @@
 import type { PathHop, PathReport } from "../../api/index.js";
-import { formatBandwidth, plural } from "../../core/words.js";
-import { linkText, wordMeaning } from "../../render/text/phrases.js";
+import { wordMeaning } from "../../wording/link-words.js";
+import { formatBandwidth, linkText, plural } from "../../wording/words.js";
 import { useAnswer, worker } from "../client.js";
 import { type FileRoute, subjectOf } from "../route.js";
 import { Awaited } from "./parts.js";

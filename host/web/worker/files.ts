@@ -9,9 +9,9 @@ import {
   type Machine,
   open,
 } from "../../api/index.js";
-import type { Side } from "../../api/marks.js";
-import { compare } from "../../core/diff/compare.js";
-import type { MachineNode } from "../../core/node.js";
+import { compare } from "../../core/compare.js";
+import type { MachineNode } from "../../core/machine.js";
+import type { Side } from "../../render/picture/marks.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 

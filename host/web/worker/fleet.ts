@@ -1,8 +1,8 @@
 // A folder of snapshots. Only a digest of each node is kept; a node is read again when it is opened.
 
-import { newestOfEach } from "../../api/fleet/hosts.js";
-import { readNodes, reportFleet } from "../../api/fleet/index.js";
-import type { FleetNode } from "../../api/fleet/outliers.js";
+import { newestOfEach } from "../../analysis/fleet/hosts.js";
+import { readNodes, reportFleet } from "../../analysis/fleet/index.js";
+import type { FleetNode } from "../../analysis/fleet/outliers.js";
 import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { isJsonLines } from "../file-names.js";

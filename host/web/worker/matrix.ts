@@ -1,11 +1,10 @@
 // The matrix, a tile at a time, so that the page holds and draws only what is in view.
-import { type MatrixOptions, pairMatrices, selectDevices } from "../../api/matrix.js";
+import { type MatrixOptions, pairMatrices, selectDevices } from "../../analysis/matrix.js";
 import { connectionBetween } from "../../core/connection.js";
-import type { Machine } from "../../core/machine.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
 import { pathBandwidths } from "../../core/matrix.js";
-import type { MachineNode } from "../../core/node.js";
-import { located } from "../../core/words.js";
 import type { Mark } from "../../render/picture/index.js";
+import { located } from "../../wording/words.js";
 import { comparisonOf, type Subject, shownMachine } from "./files.js";
 import { marksOf } from "./picture.js";
 

@@ -1,5 +1,5 @@
-import { changeMarks, findingMarks, missingDevices } from "../../api/marks.js";
 import { type Mark, type PathKeys, Picture, type Theme } from "../../render/picture/index.js";
+import { changeMarks, findingMarks, missingDevices } from "../../render/picture/marks.js";
 import { comparisonOf, findingsOf, type Subject, shownMachine } from "./files.js";
 
 export interface PictureRequest extends Subject {

@@ -1,6 +1,8 @@
 // What the side panel shows.
-import { nodeEvidence } from "../../api/evidence/index.js";
-import { deviceNames } from "../../api/find-device.js";
+import { nodeEvidence } from "../../analysis/evidence/index.js";
+import { deviceNames } from "../../analysis/find-device.js";
+import { pathBetween } from "../../analysis/path.js";
+import { nodeNotes } from "../../analysis/summaries.js";
 import {
   type CheckReport,
   type DiffReport,
@@ -11,12 +13,10 @@ import {
   type ShowReport,
   serializeSnapshot,
 } from "../../api/index.js";
-import { changedNodes, nodeAt, type Side } from "../../api/marks.js";
-import { pathBetween } from "../../api/path.js";
-import { nodeNotes } from "../../api/summaries.js";
-import type { MachineNode } from "../../core/node.js";
-import { brief, noun } from "../../core/words.js";
+import type { MachineNode } from "../../core/machine.js";
+import { changedNodes, nodeAt, type Side } from "../../render/picture/marks.js";
 import { InputError } from "../../snapshot/errors.js";
+import { brief, noun } from "../../wording/words.js";
 import { comparisonOf, findingsOf, type Subject, shownMachine } from "./files.js";
 import type { DeviceSet } from "./matrix.js";
 

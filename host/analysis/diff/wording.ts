@@ -1,0 +1,253 @@
+// The core's changes, in words that an operator can act on.
+
+import type { Counterparts, RawChange } from "../../core/compare.js";
+import { ChangeType } from "../../core/compare.js";
+import { bestLink } from "../../core/connection.js";
+import type { MachineNode } from "../../core/machine.js";
+import { describeCliques, describeFabric } from "../../model/fabric.js";
+import { formatSpeed } from "../../model/link-speed.js";
+import { describePodPosition } from "../../model/pods.js";
+import { wholeLists } from "../../model/reading.js";
+import type { Change } from "../../snapshot/generated/diff.js";
+import {
+  brief,
+  capitalized,
+  formatBandwidth,
+  formatLink,
+  linkSubject,
+  listOf,
+  located,
+  mention,
+  noun,
+  plural,
+  subject,
+} from "../../wording/words.js";
+
+/** Whose names a message uses, and how it brings in the old value. */
+export interface Voice {
+  side: "old" | "now";
+  was(value: string, verb?: "are" | "have"): string;
+}
+
+export const THEN_AND_NOW: Voice = { side: "old", was: (value) => `, was ${value}` };
+
+/** A change's members, the one that it is named after first. `own` is the side that speaks, or the only one there is. */
+type Members = (Required<Counterparts> & { own: MachineNode })[];
+type Wording = (members: Members, change: RawChange, was: Voice["was"]) => string;
+
+const owns = (members: Members): MachineNode[] => members.map(({ own }) => own);
+
+/** For what came or went: a card, a switch with what is under it, or a handful of loose functions. */
+function presence([first, ...rest]: MachineNode[], verb: string): string {
+  const others = rest.filter((node) => node.isEndpoint);
+  if (first.isEndpoint && !first.matters && others.length > 0) {
+    const all = [first, ...others];
+    const what = plural(all.length, first.isVirtualFunction ? "virtual function" : "other function");
+    return `${what} are ${verb}: ${listOf(all.map(({ address }) => address ?? ""))}`;
+  }
+  const along = `, with ${plural(others.length, first.isEndpoint ? "more function" : "function")}: ${listOf(others.map(located), 16)}`;
+  return `${mention(first)} is ${verb}${others.length > 0 ? along : ""}`;
+}
+
+function place(node: MachineNode): string {
+  if (node.slot) return `slot ${node.slot.name}`;
+  return node.parent?.address ? `the ${noun(node.parent)} ${node.parent.address}` : "an unknown place";
+}
+
+const moved: Wording = ([{ old, now }, ...rest], _, was) => {
+  const [from, to] = [old, now].map(({ link }) => formatLink(link?.speed ?? null, link?.width ?? null));
+  const identified = rest.length > 0 || Object.keys(old.serials).length > 0;
+  return [
+    `${noun(old)}${old.name && ` (${old.name})`} moved from ${place(old)} to ${place(now)}: ${old.address} is now ${now.address}`,
+    rest.length > 0 && `with it ${listOf(owns(rest).map(located))}`,
+    old.numa !== null &&
+      now.numa !== null &&
+      old.numa !== now.numa &&
+      `NUMA node ${now.numa}${was(`${old.numa}`, "have")}`,
+    from && to && from !== to && `link ${to}${was(from)}`,
+    !identified && "it has no serial, so this may be another card of the same model",
+  ]
+    .filter(Boolean)
+    .join("; ");
+};
+
+const SERIAL_TITLES = { uuid: "UUID", chip: "chip id", board: "serial", pcie: "PCIe serial", guid: "GUID", mac: "MAC" };
+
+const replaced: Wording = (members, _, was) => {
+  const [{ old, now, own }] = members;
+  if (!old.matters && members.length > 1)
+    return `${members.length} other functions have other ids: ${listOf(owns(members).map(located))}`;
+  const kinds = Object.keys(SERIAL_TITLES) as (keyof typeof SERIAL_TITLES)[];
+  const kind = kinds.find((kind) => old.serials[kind] && now.serials[kind] && old.serials[kind] !== now.serials[kind]);
+  const evidence =
+    old.name === now.name && kind
+      ? `${SERIAL_TITLES[kind]} ${now.serials[kind]}${was(`${old.serials[kind]}`, "have")}`
+      : `${now.name || "another model"}${was(old.name || "unnamed", "have")}`;
+  return `${mention(own)} is another part: ${evidence}`;
+};
+
+const width: Wording = ([{ own }], { before, after, severity }, was) => {
+  const advice = {
+    info: "",
+    warning: ". It is at idle speed, so retest under load",
+    error: ". Reseat the card, riser or cable",
+  };
+  return `${linkSubject(own)} is x${after}${was(`x${before}`)}${advice[severity]}`;
+};
+
+const idleNote = (node: MachineNode, { before, after }: RawChange): string =>
+  node.mayIdle && after < before ? "; an idle accelerator slows its link to save power" : "";
+
+/** "to GPU1, GPU2: SYS, was NV18", for each pair of words. */
+function towardPeers([first, ...peers]: Members, was: Voice["was"]): string {
+  const byWords = new Map<string, string[]>();
+  for (const { old, now, own } of peers) {
+    const words = `${bestLink(first.now, now) ?? "no fabric link"}${was(bestLink(first.old, old) ?? "no fabric link", "have")}`;
+    byWords.set(words, [...(byWords.get(words) ?? []), brief(own)]);
+  }
+  return [...byWords].map(([words, names]) => `to ${listOf(names)}: ${words}`).join("; ");
+}
+
+const aboutPeers =
+  (what: string): Wording =>
+  (members, _, was) =>
+    `${mention(members[0].own)} has ${what} ${towardPeers(members, was)}`;
+
+const nowAndBefore =
+  (describe: (node: MachineNode) => string | undefined): Wording =>
+  (members, _, was) =>
+    `${subject(owns(members))}: ${describe(members[0].now) ?? "unknown"}${was(`(${describe(members[0].old) ?? "unknown"})`)}`;
+
+const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
+  [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing")],
+  [ChangeType.Lost]: ["missing", (members) => presence(owns(members), "not answering, as if fallen off the bus")],
+  [ChangeType.Unlisted]: [
+    "missing",
+    ([{ own, old, now }]) => {
+      const dropped = wholeLists(now.machine.readings).filter(
+        ({ kind }) => old.sources.includes(kind) && !now.sources.includes(kind),
+      );
+      return `${mention(own)} is still there, but is missing from the driver's list (${dropped.map(({ kind }) => kind).join(", ")})`;
+    },
+  ],
+  [ChangeType.Unbound]: [
+    "attribute",
+    (members, _, was) => `${subject(owns(members))}: no driver is bound${was(`${members[0].old.part.driver}`, "have")}`,
+  ],
+  [ChangeType.Added]: ["added", (members) => presence(owns(members), "new")],
+  [ChangeType.Moved]: ["moved", moved],
+  [ChangeType.Replaced]: ["replaced", replaced],
+  [ChangeType.Width]: ["link-width", width],
+  [ChangeType.Speed]: [
+    "link-speed",
+    ([{ own }], change, was) =>
+      `${linkSubject(own)} is at ${formatSpeed(change.after)}${was(`at ${formatSpeed(change.before)}`)}${idleNote(own, change)}`,
+  ],
+  [ChangeType.CapableWidth]: [
+    "link-width",
+    ([{ own }], { before, after }, was) => `${linkSubject(own)} is at most x${after}${was(`x${before}`)}`,
+  ],
+  [ChangeType.CapableSpeed]: [
+    "link-speed",
+    ([{ own }], { before, after }, was) =>
+      `${linkSubject(own)} is at most ${formatSpeed(after)}${was(formatSpeed(before))}. Check the firmware's settings`,
+  ],
+  [ChangeType.Bandwidth]: [
+    "link-speed",
+    ([{ own }], change, was) =>
+      `${linkSubject(own)} is at ${formatBandwidth(change.after)}${was(`at ${formatBandwidth(change.before)}`)} (the file does not say whether speed or width differs)${idleNote(own, change)}`,
+  ],
+  [ChangeType.Acs]: [
+    "acs",
+    (members, { after }) => {
+      const ports = members.filter(({ now }) => now.matters && now.role.endsWith("-port"));
+      const addresses = listOf((ports.length > 0 ? ports : members).map(({ now }) => now.address ?? ""));
+      if (ports.length === 0)
+        return `ACS redirect was turned ${after ? "on" : "off"} at ${plural(members.length, "function")}: ${addresses}`;
+      const effect = after ? "on, so peer traffic goes through the root complex," : "off";
+      return `ACS redirect was turned ${effect} at ${plural(ports.length, "port")}: ${addresses}`;
+    },
+  ],
+  [ChangeType.Numa]: [
+    "numa",
+    (members, { before, after }, was) => `${subject(owns(members))}: on NUMA node ${after}${was(`on ${before}`)}`,
+  ],
+  [ChangeType.FabricLinks]: [
+    "fabric",
+    (members, { before, after }, was) =>
+      `${subject(owns(members))}: ${plural(after, "fabric link")} up${was(`${before}`, "have")}`,
+  ],
+  [ChangeType.FabricWorse]: ["fabric", aboutPeers("lost fabric links")],
+  [ChangeType.FabricBetter]: ["fabric", aboutPeers("gained fabric links")],
+  [ChangeType.WholeFabricWorse]: [
+    "fabric",
+    (members, _, was) =>
+      `every pair of ${subject(owns(members))} has lost fabric links, such as ${brief(members[0].own)} ${towardPeers(members.slice(0, 2), was)}`,
+  ],
+  [ChangeType.PeerAccess]: [
+    "fabric",
+    ([first, ...peers]) => `${mention(first.own)} can no longer reach the memory of ${listOf(owns(peers).map(brief))}`,
+  ],
+  [ChangeType.Class]: ["moved", aboutPeers("other paths")],
+  [ChangeType.Clique]: ["fabric", nowAndBefore(({ part }) => describeCliques(part.fabric))],
+  [ChangeType.FabricHealth]: ["fabric", nowAndBefore(({ part }) => describeFabric(part.fabric))],
+  [ChangeType.Pod]: ["fabric", nowAndBefore(({ part }) => describePodPosition(part.npu ?? {}))],
+};
+
+const keys = new WeakMap<Change, string>();
+
+/** Equal for the same change on two hosts, whatever their addresses and serials. */
+export const changeKey = (change: Change): string => keys.get(change) as string;
+
+/** `what` tells it from other changes of its kind in the same slots, and holds no address or serial. */
+export function createChange(
+  kind: Change["kind"],
+  severity: Change["severity"],
+  message: string,
+  members: Counterparts[],
+  named?: Counterparts & { own?: MachineNode },
+  what = message,
+): Change {
+  const node = named?.own ?? named?.old ?? named?.now;
+  const change: Change = {
+    kind,
+    severity,
+    address: node?.address ?? null,
+    newAddress: named?.now?.address ?? null,
+    label: node?.label || null,
+    slot: node?.slot?.name ?? null,
+    message,
+    affected: members.map(({ old, now }) => ({
+      label: (old ?? now)?.label ?? "",
+      address: old?.address ?? null,
+      newAddress: now?.address ?? null,
+    })),
+  };
+  const places =
+    kind === "renumbered" || !named
+      ? []
+      : members.map(({ old, now }) => (old ?? now)?.slot?.name ?? (old ?? now)?.label);
+  keys.set(change, [kind, severity, what, ...places].join("\n"));
+  return change;
+}
+
+/** Undefined for what is only a matter of coverage. */
+export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NOW): Change | undefined {
+  const [kind, wording] = WORDINGS[change.type] ?? [];
+  if (!kind || !wording) return undefined;
+  const all = change.members.map((member) => ({ ...member, own: member[side] ?? member.old ?? member.now })) as Members;
+  // A card is named after the function that matters, not after its audio or its bridge.
+  const named = all.find(({ own }) => own.matters && !own.isInsideGpu) ?? all[0];
+  const members = [named, ...all.filter((member) => member !== named)];
+  const [then, address] = [named.old, named.now].map((node) => node?.cardDevice.address);
+  // The old address may be another device's by now.
+  const isReaddressed = side === "old" && kind !== "moved" && kind !== "acs" && then && address && then !== address;
+  const message =
+    capitalized(wording(members, change, was)) +
+    (isReaddressed ? `. ${capitalized(brief(named.own.cardDevice))} is now at ${address}` : "");
+  const what = [change.type, change.before, change.after, named.own.model].join();
+  if (kind !== "link-width" && kind !== "link-speed")
+    return createChange(kind, change.severity, message, members, named, what);
+  const device = { old: named.old.cardDevice, now: named.now.cardDevice, own: named.own.cardDevice };
+  return createChange(kind, change.severity, message, [device], device, what);
+}

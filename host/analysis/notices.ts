@@ -1,0 +1,94 @@
+import { className, classNames, isFabricUntold, readConnections } from "../core/connection.js";
+import type { Machine, MachineNode } from "../core/machine.js";
+import { isRealCluster } from "../model/fabric.js";
+import { moduleOf } from "../sources/index.js";
+import { brief, listOf, plural } from "../wording/words.js";
+
+export function hasInferredSwitches(machine: Machine): boolean {
+  return machine.nodes.some((node) => node.isSwitch && node.isInferred);
+}
+
+export function hasDeclaredSwitches(machine: Machine): boolean {
+  return machine.nodes.some((node) => node.isSwitch && node.isDeclared);
+}
+
+function sourceNotices({ snapshot, readings }: Machine): string[] {
+  return [
+    ...snapshot.sources.flatMap(({ kind, status, reason }) => {
+      if (!moduleOf({ kind })) {
+        return [`skipped the source "${kind}", which this release does not know`];
+      }
+      return status === "ok" || status === "absent" ? [] : [`${kind} is ${status}${reason ? `: ${reason}` : ""}`];
+    }),
+    ...readings.flatMap(({ facts }) => facts.notices ?? []),
+  ];
+}
+
+function contradictionNotices(machine: Machine): string[] {
+  const pairs = readConnections(machine)
+    .filter(({ contradicts }) => contradicts)
+    .map(({ a, b, stated, classes }) => {
+      const tree = className(classes) ?? classNames(classes).join(" or ");
+      return `${a.label}-${b.label} (${stated?.source} ${stated?.word}, tree ${tree})`;
+    });
+  return [
+    ...machine.disagreements.map(({ node, message }) => `${brief(machine.nodes[node])}: ${message}`),
+    ...(pairs.length > 0 ? [`the vendor's word contradicts the tree, which is shown: ${listOf(pairs, 4)}`] : []),
+  ];
+}
+
+/** What a reader should know before trusting an answer about this machine. */
+export function machineNotices(machine: Machine): string[] {
+  const devices = machine.nodes.filter((node) => node.isImportant);
+  const about = (test: (node: MachineNode) => unknown, say: (names: string) => string): string | false => {
+    const names = devices.filter(test).map(brief);
+    return names.length > 0 && say(listOf(names));
+  };
+  const unplaced = devices.filter(({ root }) => root.role !== "host-bridge" && root.role !== "numa-node").length;
+  const notices = [
+    ...sourceNotices(machine),
+    ...machine.joinNotices,
+    machine.wiringHidden && "this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees",
+    hasInferredSwitches(machine) && "port types are not known, so switches are inferred from how bridges nest",
+    hasDeclaredSwitches(machine) && "some switches are declared by a topology file, not seen on the machine",
+    unplaced > 0 &&
+      `the place in the PCI tree of ${plural(unplaced, "device")} is not known, nor the switches on their paths`,
+    about(
+      (node) => node.isLost,
+      (names) => `fallen off the bus or not answering: ${names}`,
+    ),
+    about(
+      (node) => node.isSuspended,
+      (names) => `left asleep, so the link is not known: ${names}`,
+    ),
+    about(
+      (node) => node.slot?.disagrees,
+      (names) => `sources disagree on the slot of ${names}; \`show\` lists each`,
+    ),
+    about(
+      (node) => node.slot?.repeats,
+      (names) => `the slot number is used by several slots for ${names}`,
+    ),
+    ...contradictionNotices(machine),
+  ];
+  return [...new Set(notices.filter((notice) => notice !== false))];
+}
+
+/** Software that traffic between nodes may need. Healthy nodes load it for each job, or do without, so no rule can judge. */
+export function softwareNotices({ nodes, system: { imexChannels, modules } }: Machine): string[] {
+  const isInCluster = nodes.some(({ part }) => isRealCluster(part.fabric?.cluster ?? ""));
+  const hasRdma = nodes.some(({ part }) => part.interfaces?.some(({ type }) => type === "rdma"));
+  const lacksPeerMemory = modules && "nvidia" in modules && !("nvidia_peermem" in modules || "nv_peer_mem" in modules);
+  return [
+    isInCluster && imexChannels?.length === 0 && "there is no IMEX channel, which NVLink between nodes needs",
+    hasRdma && lacksPeerMemory && "nvidia-peermem is not loaded, so GPUDirect RDMA needs the open driver's DMA-BUF",
+  ].filter((notice) => typeof notice === "string");
+}
+
+/** For an answer about the links among `devices`. */
+export function fabricNotices(devices: MachineNode[]): string[] {
+  const isInDoubt = devices.filter((node) => node.isAccelerator).length > 1 && isFabricUntold(devices[0].machine);
+  return isInDoubt
+    ? ["no source tells whether NVLink, HCCS or XGMI joins the accelerators, so only PCIe is shown"]
+    : [];
+}

@@ -1,0 +1,50 @@
+import { connectionBetween } from "../core/connection.js";
+import type { MachineNode } from "../core/machine.js";
+import { findPath } from "../core/matrix.js";
+import type { PathReport } from "../snapshot/generated/path.js";
+import { findDevice } from "./find-device.js";
+import { analyze, type MachineInput } from "./join/analyze.js";
+import { pairMatrices } from "./matrix.js";
+import { fabricNotices, machineNotices } from "./notices.js";
+import { nodeNotes, summarizeDevice, summarizeLink } from "./summaries.js";
+
+export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
+  const { machine } = from;
+  const ends = from === to ? [from] : [from, to];
+  const { switches, pcie, link } = pairMatrices(machine, ends);
+  const connection = connectionBetween(from, to);
+  const { hops, bandwidth } = findPath(from, to);
+  const narrowestHop = hops.findIndex(({ isNarrowest }) => isNarrowest);
+  const narrowest = hops[narrowestHop]?.linkOwner;
+  const narrowestLink = summarizeLink(narrowest?.link);
+  return {
+    from: summarizeDevice(from),
+    to: summarizeDevice(to),
+    switches: switches[0][ends.length - 1],
+    pcie: pcie[0][ends.length - 1],
+    link: link[0][ends.length - 1],
+    hops: hops.map(({ node, linkOwner }) => ({
+      role: node.role,
+      label: node.label,
+      name: node.name,
+      address: node.address,
+      slot: node.slot?.name ?? null,
+      numa: node.nearNuma,
+      link: summarizeLink(linkOwner?.link),
+      notes: nodeNotes(node),
+    })),
+    narrowest:
+      narrowest && narrowestLink ? { hop: narrowestHop, address: narrowest.address, link: narrowestLink } : null,
+    bandwidth,
+    fabricBandwidth: connection?.bandwidth ?? null,
+    peerAccess: connection?.peerAccess ?? null,
+    wiringHidden: machine.wiringHidden,
+    notices: [...machineNotices(machine), ...fabricNotices(ends)],
+  };
+}
+
+/** Each hop between two devices, named by label, address, slot or interface, and the narrowest link. */
+export function path(input: MachineInput, from: string, to: string): PathReport {
+  const machine = analyze(input);
+  return pathBetween(findDevice(machine, from), findDevice(machine, to));
+}

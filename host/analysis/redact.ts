@@ -1,0 +1,65 @@
+import { InputError } from "../snapshot/errors.js";
+import type { Snapshot, Source } from "../snapshot/snapshot.js";
+import { moduleOf } from "../sources/index.js";
+import { Redactor } from "../sources/redaction/redactor.js";
+import { analyze } from "./join/analyze.js";
+
+export interface RedactOptions {
+  /** Snapshots redacted with one key can be compared. Keep it secret. By default a random one is used and forgotten. */
+  key?: string;
+}
+
+const HARMLESS_CONTEXT = /^(kernel|platform|architecture|container|CUDA_DEVICE_ORDER|\w+_VISIBLE_DEVICES|bootId)$/;
+
+function redactContext({ user, ...context }: Snapshot["context"], redactor: Redactor): Snapshot["context"] {
+  const known = Object.entries(context).filter(([name]) => HARMLESS_CONTEXT.test(name));
+  return {
+    ...Object.fromEntries(known.map(([name, value]) => [name, redactor.shapes(value)])),
+    ...(user !== undefined && { user: user === "root" ? user : redactor.name("user", user) }),
+    // Equal in two snapshots exactly when their serial numbers can be compared.
+    redacted: redactor.name("key", ""),
+  };
+}
+
+/** A reason may quote a path in somebody's home, or whatever a library printed. */
+function redactReason(reason: string, redactor: Redactor): string {
+  return redactor.prose(
+    reason.replace(/ after printing .*/s, "").replace(/(?<![\w./\\-])(?:[a-z]:\\|\.{0,2}\/)[^:;]*[/\\]/gi, ""),
+  );
+}
+
+function redactSource(source: Source, redactor: Redactor): Source[] {
+  const { kind, status, reason, cause, data } = source;
+  const module = moduleOf(source);
+  if (!module?.redact) return [];
+  return [
+    {
+      kind,
+      origin: module.title,
+      status,
+      ...(cause && { cause }),
+      ...(reason !== undefined && { reason: redactReason(reason, redactor) }),
+      data: data === null ? null : module.redact(source, redactor),
+    },
+  ];
+}
+
+/**
+ * A copy with stand-ins for host names, serial numbers, UUIDs, MACs and GUIDs, and the same matrices and findings.
+ * Sources of an unknown kind are dropped.
+ */
+export function redact(snapshot: Snapshot, { key }: RedactOptions = {}): Snapshot {
+  if (key === "") throw new InputError("the key is empty");
+  // Identifiers cannot be found in a source that cannot be read.
+  analyze(snapshot);
+  const redactor = new Redactor(key ?? crypto.getRandomValues(new Uint32Array(8)).join());
+  const pass = (): Snapshot => ({
+    ...snapshot,
+    host: snapshot.host && redactor.host(snapshot.host),
+    context: redactContext(snapshot.context, redactor),
+    sources: snapshot.sources.flatMap((source) => redactSource(source, redactor)),
+  });
+  // The first pass learns every identifier, so that the second finds them in prose too.
+  pass();
+  return pass();
+}

@@ -1,0 +1,69 @@
+// The rules that are kinds of change. The comparison with a baseline finds their faults.
+import { defineRule } from "./rule.js";
+
+const BASELINE = "a baseline, and evidence that covers what it holds";
+
+export const CHANGE_RULES = [
+  defineRule({
+    name: "missing",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: a device or switch that is gone.",
+      severity: "error",
+      needs: BASELINE,
+      cost: "Jobs see fewer devices than the node should have.",
+      remedy: "Check power and seating, and read the kernel log.",
+    },
+  }),
+  defineRule({
+    name: "added",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: a new device.",
+      severity: "warning",
+      cost: "Indices and interface names may have shifted.",
+      remedy: "If this was meant, save a new baseline.",
+    },
+  }),
+  defineRule({
+    name: "moved",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: a device in another place.",
+      severity: "error",
+      cost: "Its paths differ from those that jobs and topology files assume.",
+      remedy: "Put the card back, or save a new baseline.",
+    },
+  }),
+  defineRule({
+    name: "replaced",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: another part in the same place.",
+      severity: "warning",
+      spares: "Other serials, when the baseline is of another host.",
+      cost: "Its firmware and settings may differ from its siblings'.",
+      remedy: "If this was meant, save a new baseline.",
+    },
+  }),
+  defineRule({
+    name: "fabric",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: lost fabric links, or another clique or SuperPoD id.",
+      severity: "error for what was lost; else warning",
+      cost: "Collectives take slower paths, or reach other peers than before.",
+      remedy: "Check the fabric's manager and cables.",
+    },
+  }),
+  defineRule({
+    name: "attribute",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: another firmware, driver, mode or size, or ACS turned off.",
+      severity: "warning",
+      cost: "The device may behave unlike its peers.",
+      remedy: "If this was meant, save a new baseline.",
+    },
+  }),
+];

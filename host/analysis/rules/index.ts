@@ -1,0 +1,73 @@
+import { CHANGE_RULES } from "./changes.js";
+import { duplicatePodIdRule } from "./fleet/duplicate-pod-id.js";
+import { outsideCliqueRule } from "./fleet/outside-clique.js";
+import { splitCliqueRule } from "./fleet/split-clique.js";
+import { acsRule } from "./machine/acs.js";
+import { bottleneckRule } from "./machine/bottleneck.js";
+import { cliqueSplitRule } from "./machine/clique-split.js";
+import { contradictionRule } from "./machine/contradiction.js";
+import { deviceLostRule } from "./machine/device-lost.js";
+import { driverFaultRule } from "./machine/driver-fault.js";
+import { fabricStateRule } from "./machine/fabric-state.js";
+import { hccsLanesRule } from "./machine/hccs-lanes.js";
+import { iommuRule } from "./machine/iommu.js";
+import { linkSpeedRule } from "./machine/link-speed.js";
+import { linkWidthRule } from "./machine/link-width.js";
+import { nearNicRule } from "./machine/near-nic.js";
+import { noDriverRule } from "./machine/no-driver.js";
+import { notListedRule } from "./machine/not-listed.js";
+import { npuHealthRule } from "./machine/npu-health.js";
+import { npuLinkRule } from "./machine/npu-link.js";
+import { npuNetworkRule } from "./machine/npu-network.js";
+import { numaRule } from "./machine/numa.js";
+import { nvlinkRule } from "./machine/nvlink.js";
+import { pcieErrorsRule } from "./machine/pcie-errors.js";
+import { rdmaPortRule } from "./machine/rdma-port.js";
+import { expectCountRule } from "./policy/expect-count.js";
+import { expectLinkRule } from "./policy/expect-link.js";
+import { expectNicRule } from "./policy/expect-nic.js";
+import { expectPcieRule } from "./policy/expect-pcie.js";
+import { policyRule } from "./policy/policy.js";
+import type { Rule, RuleText } from "./rule.js";
+
+/** Every rule. Findings of one severity are told in this order, and so is docs/rules.md. */
+const LIST = [
+  driverFaultRule,
+  deviceLostRule,
+  noDriverRule,
+  notListedRule,
+  contradictionRule,
+  linkWidthRule,
+  linkSpeedRule,
+  bottleneckRule,
+  pcieErrorsRule,
+  nvlinkRule,
+  fabricStateRule,
+  cliqueSplitRule,
+  npuHealthRule,
+  npuNetworkRule,
+  hccsLanesRule,
+  npuLinkRule,
+  rdmaPortRule,
+  acsRule,
+  iommuRule,
+  nearNicRule,
+  numaRule,
+  ...CHANGE_RULES,
+  expectCountRule,
+  expectLinkRule,
+  expectNicRule,
+  expectPcieRule,
+  policyRule,
+  outsideCliqueRule,
+  duplicatePodIdRule,
+  splitCliqueRule,
+];
+
+export type RuleName = (typeof LIST)[number]["name"];
+
+export const MACHINE_RULES = (LIST as Rule<RuleName>[]).filter((rule) => rule.scope !== "fleet");
+export const FLEET_RULES = (LIST as Rule<RuleName>[]).filter((rule) => rule.scope === "fleet");
+export const RULES = Object.fromEntries(LIST.map(({ name, text }) => [name, text])) as Readonly<
+  Record<RuleName, RuleText>
+>;

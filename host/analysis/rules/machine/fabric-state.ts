@@ -1,0 +1,29 @@
+import { describeFabric, fabricStanding } from "../../../model/fabric.js";
+import { NVIDIA } from "../../../model/vendors.js";
+import { acceleratorsOf } from "../devices.js";
+import { defineRule, listsAccelerators } from "../rule.js";
+
+export const fabricStateRule = defineRule({
+  name: "fabric-state",
+  scope: "machine",
+  isMoot: listsAccelerators,
+  text: {
+    finds: "A GPU whose fabric registration has not finished, has failed, or is unhealthy.",
+    severity: "error",
+    needs: "NVML's fabric state",
+    spares: "GPUs that report no fabric, and health fields of 2, which means false.",
+    cost: "CUDA does not start on the GPU, or NVLink runs slower.",
+    remedy: "Restart Fabric Manager and read its log. Just after boot, check again in a minute.",
+  },
+  run({ machine }, out) {
+    const hasSwitches = machine.devices.some(({ isFabricSwitch }) => isFabricSwitch);
+    for (const node of acceleratorsOf(machine, NVIDIA)) {
+      const [standing, told] = [fabricStanding(node.part.fabric), describeFabric(node.part.fabric)];
+      if (standing === "working") out.fine();
+      else if (standing === "unknown") {
+        if (hasSwitches || node.switchLinks || !node.isSeenWith("tellsRegistration")) out.unchecked(node);
+      } else if (standing !== "none")
+        out.fault({ severity: "error", nodes: [node], key: told, say: (who) => `${who}: ${told}` });
+    }
+  },
+});

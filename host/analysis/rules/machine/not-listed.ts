@@ -1,0 +1,39 @@
+import { distinct } from "../../../model/collections.js";
+import { wholeLists } from "../../../model/reading.js";
+import { mayBeDrivenBy } from "../../../model/vendors.js";
+import { listedVendor } from "../devices.js";
+import { defineRule } from "../rule.js";
+
+export const notListedRule = defineRule({
+  name: "not-listed",
+  scope: "machine",
+  text: {
+    finds: "A GPU or NPU that is on the bus, but that its vendor's library does not list.",
+    severity: "error",
+    needs: "both the bus and the vendor's whole list (collect outside containers, with no *_VISIBLE_DEVICES set)",
+    spares: "Devices that a container or cgroup hides, or that another driver holds.",
+    cost: "Jobs see fewer devices than the node has.",
+    remedy: "Read the kernel log for the driver's error, then reset the device or reboot.",
+  },
+  run({ machine }, out) {
+    // A device that a list gives no address for may be the very one that it seems to lack.
+    const unplaced = new Set(machine.devices.flatMap((node) => (node.address ? [] : node.sources)));
+    const whole = wholeLists(machine.readings).filter(({ kind }) => !unplaced.has(kind));
+    for (const node of machine.devices) {
+      const vendor = node.isLive && listedVendor(node);
+      if (!vendor || !mayBeDrivenBy(vendor, node.part)) continue;
+      const lists = distinct(whole.flatMap(({ kind, traits }) => (traits.vendor === vendor ? kind : [])));
+      if (node.isSeenWith("listsAll")) {
+        // With no view of the bus, a device that the driver dropped would not be here at all.
+        if (machine.listsEverything) out.fine();
+        else out.unchecked(node);
+      } else if (lists.length === 0) out.unchecked(node);
+      else
+        out.fault({
+          severity: "error",
+          nodes: [node],
+          say: (who) => `${who} is on the bus, but ${lists.join(" or ")} does not list it`,
+        });
+    }
+  },
+});

@@ -1,0 +1,31 @@
+import { attributeOf } from "../../../model/attributes.js";
+import { HUAWEI } from "../../../model/vendors.js";
+import { acceleratorsOf } from "../devices.js";
+import { defineRule, listsAccelerators } from "../rule.js";
+
+const MINOR_ALARM = 1;
+
+export const npuHealthRule = defineRule({
+  name: "npu-health",
+  scope: "machine",
+  isMoot: listsAccelerators,
+  text: {
+    finds: "An NPU whose driver reports an alarm.",
+    severity: "error; warning for a minor alarm",
+    needs: "DCMI's health of each NPU",
+    cost: "Jobs on this NPU may fail or slow down.",
+    remedy: "Read the error codes with `npu-smi info -t health -i CARD`.",
+  },
+  run({ machine }, out) {
+    for (const node of acceleratorsOf(machine, HUAWEI)) {
+      const health = node.part.npu?.health;
+      if (health === undefined) out.unchecked(node);
+      else if (health === 0) out.fine();
+      else {
+        const say = (who: string): string =>
+          `${who} reports its health as: ${attributeOf(node.part, "npuHealth") ?? `code ${health}`}`;
+        out.fault({ severity: health === MINOR_ALARM ? "warning" : "error", nodes: [node], say });
+      }
+    }
+  },
+});

@@ -1,0 +1,30 @@
+import { listOf, located, plural } from "../../../wording/words.js";
+import { defineRule } from "../rule.js";
+import { describeSelector } from "../selectors.js";
+import { fail } from "./expectation.js";
+
+export const expectCountRule = defineRule({
+  name: "expect-count",
+  scope: "policy",
+  text: {
+    finds: "With a policy: another number of devices than it expects.",
+    severity: "error",
+    needs: "evidence that lists every device",
+    cost: "The node is not what jobs were promised.",
+    remedy: "Find the device that is missing or extra, or correct the policy.",
+  },
+  run({ machine, expected }, out) {
+    const doubt = machine.listsEverything ? "" : " (this evidence may leave devices out)";
+    for (const { devices, count, selected } of expected) {
+      if (count === selected.length) out.fine();
+      else if (count !== undefined) {
+        const found = `${plural(selected.length, "device")} with ${describeSelector(devices)}`;
+        fail(
+          out,
+          `found ${found}, expected ${count}${doubt}${selected.length > 0 ? `: ${listOf(selected.map(located))}` : ""}`,
+          [],
+        );
+      }
+    }
+  },
+});

@@ -1,0 +1,43 @@
+// A port is held only to others of its role, since spare and management ports are down or slow by design.
+
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { groupBy } from "../../model/collections.js";
+import type { Port } from "../../model/facts.js";
+import { rdmaName, rdmaPorts } from "../../model/ports.js";
+import { located } from "../../wording/words.js";
+
+export interface RolePort extends Port {
+  node: MachineNode;
+  /** Equal for the same port of the same model of card, equally near to accelerators. */
+  role: string;
+  /** The first port of a NIC that carries accelerators' traffic. */
+  isRail: boolean;
+}
+
+function switchesAbove(node: MachineNode): MachineNode[] {
+  return node.parent ? [...(node.parent.isSwitch ? [node.parent] : []), ...switchesAbove(node.parent)] : [];
+}
+
+/** The ports of the RDMA NICs, where their state is known. */
+export function rolePorts({ devices }: Machine): RolePort[] {
+  const accelerators = devices.filter((node) => node.isLive && node.isAccelerator);
+  const shared = new Set(accelerators.flatMap(switchesAbove));
+  const cards = groupBy(devices, ({ card }) => card);
+  const nics = devices.filter((node) => node.isRdmaNic && rdmaPorts(node.part).some(({ state }) => state));
+  const near = new Set(nics.filter((node) => switchesAbove(node).some((above) => shared.has(above))));
+  return nics.flatMap((node) => {
+    const onCard = cards.get(node.card)?.flatMap(({ part }) => rdmaPorts(part)).length;
+    const fn = node.address?.at(-1) ?? "0";
+    return rdmaPorts(node.part)
+      .filter(({ state }) => state)
+      .map((port) => {
+        // Where no NIC shares a switch with an accelerator, the InfiniBand ones are its rails.
+        const standsIn = near.size === 0 && accelerators.length > 0 && port.linkLayer === "InfiniBand";
+        const isRail = (near.has(node) || standsIn) && port.number === 1 && fn === "0";
+        return { ...port, node, isRail, role: [node.model, onCard, near.has(node), fn, port.number].join() };
+      });
+  });
+}
+
+export const portName = ({ node, number }: RolePort): string =>
+  `${rdmaName(node.part)} port ${number} on ${located(node)}`;

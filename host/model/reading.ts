@@ -1,0 +1,64 @@
+// What each source said, and the one list of parts that they make together.
+import type { Facts, Part } from "./facts.js";
+import type { Vendor } from "./vendors.js";
+
+/** Who wins where sources disagree: the earliest. */
+export const RANKS = ["kernel", "library", "imported", "declared"] as const;
+export type Rank = (typeof RANKS)[number];
+
+/** What is true of every source of one kind. Analyses ask these, and never which kind it is. */
+export interface Traits {
+  /** It is this vendor's own library or tool: it lists that vendor's accelerators, and its names for them are shown. */
+  vendor?: Vendor;
+  /** Unless its facts are `filtered`, it lists every one of them that the driver holds. */
+  listsAll?: boolean;
+  /** It asks each device something, and so would notice one that does not answer. */
+  probes?: boolean;
+  /** It would tell of a device's registration with its fabric, or of its cliques. */
+  tellsRegistration?: boolean;
+  tellsCliques?: boolean;
+  /** A function whose driver it knows, and that it puts in no IOMMU group, has no IOMMU. */
+  listsIommuGroups?: boolean;
+  /** `listsFabric` speaks for its parts of type `device`, and not for every function. */
+  fabricOfDevicesOnly?: boolean;
+}
+
+/** What one source said. */
+export interface Reading {
+  kind: string;
+  origin: string;
+  rank: Rank;
+  traits: Traits;
+  facts: Facts;
+}
+
+export interface Origin {
+  reading: Reading;
+  part: Part;
+}
+
+export interface Joined {
+  part: Part;
+  /** An index into the same list, or -1. */
+  parent: number;
+  origins: Origin[];
+}
+
+export interface Disagreement {
+  node: number;
+  message: string;
+}
+
+export interface JoinedParts {
+  nodes: Joined[];
+  disagreements: Disagreement[];
+  notices: string[];
+  /** For each reading, the node that each of its parts became. */
+  ids: Map<Reading, Map<string, number>>;
+  byAddress: Map<string, number>;
+}
+
+/** The readings that have every accelerator of their vendor. */
+export function wholeLists(readings: Reading[]): Reading[] {
+  return readings.filter(({ traits, facts }) => traits.listsAll && !facts.filtered && facts.parts.length > 0);
+}

@@ -1,0 +1,47 @@
+// The makers of accelerators whose own tools we know.
+import type { DeviceKind, Indices, Part } from "./facts.js";
+
+export interface Vendor {
+  /** Its PCI vendor id. */
+  id: number;
+  kind: DeviceKind;
+  /** The numbers that it gives a device. The first is the one that its tool prints, and follows the PCI address. */
+  indices: [keyof Indices, ...(keyof Indices)[]];
+  /** The kernel driver that its libraries need, where another may hold the device. */
+  driver?: string;
+}
+
+export const NVIDIA: Vendor = { id: 0x10de, kind: "gpu", indices: ["nvml"], driver: "nvidia" };
+export const HUAWEI: Vendor = { id: 0x19e5, kind: "npu", indices: ["aclPhysical", "acl"] };
+export const AMD: Vendor = { id: 0x1002, kind: "gpu", indices: ["rocm"], driver: "amdgpu" };
+
+/** Where two number a device alike, the earlier keeps the label. */
+export const VENDORS: readonly Vendor[] = [NVIDIA, HUAWEI, AMD];
+
+export const MELLANOX_ID = 0x15b3;
+export const INTEL_ID = 0x8086;
+
+export function numberGiven({ indices }: Vendor, part: Part): number | undefined {
+  return part.indices && indices.map((index) => part.indices?.[index]).find((number) => number !== undefined);
+}
+
+/** The vendor whose tool has given it a number. */
+export function numberedBy(part: Part): Vendor | undefined {
+  return part.indices && VENDORS.find((vendor) => numberGiven(vendor, part) !== undefined);
+}
+
+/** Its number in its vendor's tool. */
+export function vendorNumber(part: Part): number | undefined {
+  const vendor = numberedBy(part);
+  return vendor && numberGiven(vendor, part);
+}
+
+/** Held for a virtual machine. */
+export function isPassedThrough({ driver }: Part): boolean {
+  return typeof driver === "string" && /vfio|^pci-stub$|^pciback$/.test(driver);
+}
+
+/** Whether nothing says that the vendor's own driver does not hold it. */
+export function mayBeDrivenBy(vendor: Vendor, part: Part): boolean {
+  return part.driver === undefined || (part.driver === (vendor.driver ?? part.driver ?? "") && !isPassedThrough(part));
+}

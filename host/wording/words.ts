@@ -1,0 +1,134 @@
+// How messages name things.
+
+import type { MachineNode, NodeRole } from "../core/machine.js";
+import { distinct } from "../model/collections.js";
+import { formatSpeed } from "../model/link-speed.js";
+import type { LinkSummary } from "../snapshot/generated/common.js";
+
+const KIND_NOUNS = {
+  gpu: "GPU",
+  npu: "NPU",
+  accelerator: "accelerator",
+  nic: "NIC",
+  storage: "drive",
+  other: "device",
+};
+const ROLE_NOUNS: Record<NodeRole, string> = {
+  endpoint: "device",
+  "host-bridge": "host bridge",
+  "numa-node": "NUMA node",
+  "root-port": "root port",
+  switch: "switch",
+  "downstream-port": "downstream port",
+  "pci-bridge": "PCI bridge",
+  bridge: "bridge",
+};
+
+export function noun(node: MachineNode): string {
+  if (node.isFabricSwitch) return "NVSwitch";
+  if (node.isVirtualFunction) return "virtual function";
+  if (node.isInsideGpu) return "GPU's bridge";
+  return node.isEndpoint ? KIND_NOUNS[node.kind] : ROLE_NOUNS[node.role];
+}
+
+/** "GPU in slot 12 (0000:26:00.0, NVIDIA H100 SXM5)": enough to find the part, in the rack or in sysfs. */
+export function mention(node: MachineNode): string {
+  const { slot, address } = node;
+  const isPort = node.role.endsWith("-port");
+  const place = slot && !isPort ? `in slot ${slot.name}` : address && `at ${address}`;
+  const details = [slot && !isPort && address, node.part.unit && `chip ${node.part.unit}`, node.name].filter(Boolean);
+  return `${place ? `${noun(node)} ${place}` : node.label || noun(node)}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
+}
+
+/** An NVSwitch's label is only a number among the chipset's. */
+const title = (node: MachineNode): string => (node.isFabricSwitch ? "" : node.label);
+
+/** "GPU3", or "switch 0000:21:00.0". */
+export function brief(node: MachineNode): string {
+  return title(node) || `${noun(node)} ${node.address ?? node.numa ?? ""}`.trim();
+}
+
+/** "GPU3 in slot 12 (0000:26:00.0)": for lists. */
+export function located(node: MachineNode): string {
+  const where = node.slot ? ` in slot ${node.slot.name}` : "";
+  return `${title(node) || noun(node)}${where}${node.address ? ` (${node.address})` : ""}`;
+}
+
+/** "GPU in slot 3 (…)", or "GPU0, GPU1" for several. */
+export function subject(nodes: MachineNode[]): string {
+  return nodes.length === 1 ? mention(nodes[0]) : listOf(nodes.map(brief));
+}
+
+/** For a node that speaks for a link: the card on it, or the switch whose uplink it is. */
+export function linkSubject(owner: MachineNode): string {
+  const device = owner.cardDevice;
+  return device.isEndpoint ? mention(device) : `the uplink of the ${mentionWithLoad(device)}`;
+}
+
+/** A switch or a port is found by what hangs from it. */
+export function mentionWithLoad(node: MachineNode): string {
+  const devices = node.isEndpoint ? [] : node.subtree.filter(({ isImportant }) => isImportant);
+  if (devices.length === 0) return mention(node);
+  return `${mention(node)} above ${listOf(devices.map(devices.length > 2 ? brief : located), 4)}`;
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** "a, b, c and 5 more". */
+export function listOf(items: string[], most = 8): string {
+  return items.length > most + 1
+    ? `${items.slice(0, most).join(", ")} and ${items.length - most} more`
+    : items.join(", ");
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function formatBandwidth(megabytes: number): string {
+  return `${Number((megabytes / 1000).toFixed(megabytes < 1000 ? 2 : 1))} GB/s`;
+}
+
+/** "16 GT/s x8", with what is known of the two. */
+export function formatLink(speed: number | null, width: number | null): string {
+  return [speed && formatSpeed(speed), width && `x${width}`].filter(Boolean).join(" ");
+}
+
+export function nameAll(nodes: MachineNode[]): string {
+  return nodes.length === 1 ? mention(nodes[0]) : listOf(nodes.map(located));
+}
+
+/** "GPU0, GPU1: needs…": a rule's reason for not checking these. */
+export function aboutSome(nodes: MachineNode[], why: string): string {
+  return `${listOf(distinct(nodes.map((node) => brief(node.cardDevice))), 4)}: ${why}`;
+}
+
+export const ASLEEP = "asleep, and left so";
+
+export const BOTH_ENDS = "the trained link and the most that both of its ends can do (sysfs, or lspci -vvv as root)";
+
+/** As `path` takes them: `cuda:0`. */
+export function indexNames(indices: Record<string, number | undefined>): string[] {
+  return Object.entries(indices).map(([library, index]) => `${library}:${index}`);
+}
+
+/** "16 GT/s x8 (of 32 GT/s x16)". */
+export function linkText(link: LinkSummary | null): string {
+  if (!link) return "";
+  if (link.internal) return "internal link";
+  const [now, capable] = [
+    formatLink(link.generation, link.width),
+    formatLink(link.capableGeneration, link.capableWidth),
+  ];
+  if (!now) return link.bandwidth ? formatBandwidth(link.bandwidth) : capable && `up to ${capable}`;
+  const isBelow = (value: number | null, most: number | null): boolean => (value ?? Infinity) < (most ?? 0);
+  const falls = isBelow(link.generation, link.capableGeneration) || isBelow(link.width, link.capableWidth);
+  return falls ? `${now} (of ${capable})` : now;
+}
+
+export function formatBytes(bytes: number): string {
+  const [size, unit] = bytes < 2 ** 30 ? [2 ** 20, "MiB"] : [2 ** 30, "GiB"];
+  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+}

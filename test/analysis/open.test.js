@@ -1,0 +1,69 @@
+import { gzipSync } from "node:zlib";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { merge } from "../../host/analysis/join/merge.js";
+import { open } from "../../host/analysis/open/index.js";
+import { LIMITS } from "../../host/snapshot/limits.js";
+import { serializeSnapshot } from "../../host/snapshot/snapshot.js";
+import { assertRefused, PASTES, sample } from "../support/formats.js";
+
+const snapshot = open(sample("hwloc-v1.xml"), "twin.xml");
+const saved = serializeSnapshot(snapshot);
+const edited = (fields) => JSON.stringify({ ...snapshot, ...fields });
+
+test("a snapshot opens from text, bytes or gzip, however it was pasted", () => {
+  for (const input of [saved, Buffer.from(saved), gzipSync(saved)]) assert.equal(open(input), snapshot);
+  for (const [name, paste] of Object.entries(PASTES)) {
+    // No-break spaces would change the text inside it.
+    if (name !== "no-break spaces") assert.equal(open(paste(saved)), snapshot, name);
+  }
+});
+
+test("an import takes its host from the content, and has no time", () => {
+  assert.equal([snapshot.host, snapshot.time, snapshot.sources[0].origin], ["twin", null, "twin.xml"]);
+});
+
+test("a bad snapshot says what is wrong with it", () => {
+  for (const empty of ["", " \r\n", new Uint8Array(0), gzipSync("")]) assertRefused(empty, /the file is empty/);
+  for (const length of [1, 10, 60, saved.length / 2, saved.length - 3])
+    assertRefused(saved.slice(0, length), /cut off/);
+  assertRefused(edited({ version: 2 }), /version 2 is newer/);
+  assertRefused(edited({ sources: 7 }), /not a valid snapshot: \/sources must be array/);
+  assertRefused('{"name": "x"}', /JSON, but not a snapshot/);
+});
+
+test("a file of no known format lists the known ones", () => {
+  for (const input of ["Dear all,\nmy GPU0 is slow.\n", "<html></html>", "null", Uint8Array.of(0x89, 0x50, 0, 0xff)]) {
+    assertRefused(input, /not a known format; .*snapshots.*hwloc XML.*lspci.*nvidia-smi.*npu-smi.*NCCL/);
+  }
+});
+
+test("a file past the limit is refused unread", () => {
+  assertRefused(new Uint8Array(LIMITS.fileBytes + 1), /too large/);
+});
+
+test("__proto__ is only a key", () => {
+  const opened = merge([open(saved.replace('"context": {}', '"context": {"__proto__": "x"}')), snapshot]);
+  assert.equal(Object.entries(opened.context), [["__proto__", "x"]]);
+});
+
+test("merging keeps each source once, under the first header that has one", () => {
+  const timed = { ...open(sample("hwloc-v3.xml")), time: "2025-01-02T03:04:05Z" };
+  const merged = merge([open(sample("nvidia-smi.txt")), snapshot, timed, open(saved)]);
+  assert.equal(
+    merged.sources.map(({ kind }) => kind),
+    ["nvidia-smi", "hwloc-xml", "hwloc-xml"],
+  );
+  assert.equal([merged.host, merged.time], ["twin", timed.time]);
+  assert.equal(open(serializeSnapshot(merged)), merged);
+});
+
+test("merging refuses different hosts", () => {
+  assert.throws(
+    () => merge([snapshot, { ...snapshot, host: "twin2" }]),
+    /different machines: twin \(twin\.xml\) and twin2/,
+  );
+  assert.throws(() => merge([]), /nothing to merge/);
+});
+
+test.run();
