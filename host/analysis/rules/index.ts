@@ -23,6 +23,7 @@ import { numaRule } from "./machine/numa.js";
 import { nvlinkRule } from "./machine/nvlink.js";
 import { pcieErrorsRule } from "./machine/pcie-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
+import { xgmiRule } from "./machine/xgmi.js";
 import { expectCountRule } from "./policy/expect-count.js";
 import { expectLinkRule } from "./policy/expect-link.js";
 import { expectNicRule } from "./policy/expect-nic.js";
@@ -42,6 +43,7 @@ const LIST = [
   bottleneckRule,
   pcieErrorsRule,
   nvlinkRule,
+  xgmiRule,
   fabricStateRule,
   cliqueSplitRule,
   npuHealthRule,

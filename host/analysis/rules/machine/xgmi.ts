@@ -1,0 +1,48 @@
+import { readConnections } from "../../../core/connection.js";
+import { groupBy } from "../../../model/collections.js";
+import { AMD } from "../../../model/vendors.js";
+import { plural } from "../../../wording/words.js";
+import { acceleratorsOf } from "../devices.js";
+import { defineRule, listsAccelerators } from "../rule.js";
+export const xgmiRule = defineRule({
+  name: "xgmi",
+  scope: "machine",
+  isMoot: listsAccelerators,
+  text: {
+    finds: "An AMD GPU with fewer XGMI links than others of its model.",
+    severity: "error; warning for a card with none beside bridged pairs",
+    needs: "the XGMI links of every GPU (sysfs with amdgpu loaded, or hwloc built with ROCm SMI)",
+    spares: "Cards with no XGMI, and several hives of one size.",
+    cost: "Collectives that include this GPU fall back to PCIe, or take more hops.",
+    remedy: "Read `amd-smi xgmi` and the kernel log, reset the GPU, then reseat the bridge or the module.",
+  },
+  run({ machine }, out) {
+    const models = [...groupBy(acceleratorsOf(machine, AMD), ({ model }) => model).values()].filter(
+      (gpus) => gpus.length > 1,
+    );
+    const pairs = models.length > 0 ? readConnections(machine).filter(({ fabric }) => fabric === "xgmi") : [];
+    // A route through other GPUs has no bandwidth of its own, and is no link.
+    const links = pairs.some(({ bandwidth }) => bandwidth) ? pairs.filter(({ bandwidth }) => bandwidth) : pairs;
+    const ends = groupBy(
+      links.flatMap(({ a, b }) => [a, b]),
+      (node) => node,
+    );
+    for (const gpus of models) {
+      const byCount = groupBy(gpus, (node) => ends.get(node)?.length ?? 0);
+      const most = Math.max(...byCount.keys());
+      // Cards are bridged in pairs, and not every card need be.
+      const severity = most > 1 ? "error" : "warning";
+      for (const [count, nodes] of byCount) {
+        const untold = nodes.filter((node) => !node.isFabricListed && (count < most || most === 0));
+        for (const node of untold) out.unchecked(node);
+        const told = nodes.filter((node) => !untold.includes(node));
+        if (told.length === 0) continue;
+        if (count === most) out.fine();
+        else {
+          const say = (who: string): string => `${who}: ${plural(count, "XGMI link")}, where siblings have ${most}`;
+          out.fault({ severity, nodes: told, evidence: told.map(() => count), say });
+        }
+      }
+    }
+  },
+});
