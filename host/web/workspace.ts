@@ -5,7 +5,7 @@ import { beforeAndAfter } from "../analysis/join/sequence.js";
 import type { FleetReport } from "../api/index.js";
 import { worker } from "./client.js";
 import { isJsonLines } from "./file-names.js";
-import { go, NO_SELECTION, type Route } from "./route.js";
+import { type FileRoute, go, NO_SELECTION, type Route } from "./route.js";
 import type { Input, OpenFile } from "./worker/files.js";
 
 export interface Progress {
@@ -32,6 +32,11 @@ export interface Workspace {
   close(id: string): void;
   fail(message: string): void;
   dismiss(): void;
+}
+
+export interface ViewProps {
+  route: FileRoute;
+  workspace: Workspace;
 }
 
 /** More files than this at once are a fleet. */

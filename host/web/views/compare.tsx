@@ -1,8 +1,8 @@
 import { savedName, useAnswer, worker } from "../client.js";
 import { go, href, NO_SELECTION, subjectOf } from "../route.js";
 import type { Changes } from "../worker/reports.js";
+import type { ViewProps } from "../workspace.js";
 import { Picker } from "./header.js";
-import type { ViewProps } from "./machine.js";
 import { Awaited, Entry, SaveButton, Select, Toggle } from "./parts.js";
 
 export function ChangeList({ changes }: { changes: Changes }) {

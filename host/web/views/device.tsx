@@ -1,9 +1,9 @@
 import type { BitField, EvidenceRecord } from "../../api/index.js";
 import { useAnswer, worker } from "../client.js";
 import { href, subjectOf } from "../route.js";
+import type { ViewProps } from "../workspace.js";
 import { ChangeList } from "./compare.js";
 import { FindingList } from "./findings.js";
-import type { ViewProps } from "./machine.js";
 import { Awaited, Notices } from "./parts.js";
 
 function Bits({ fields }: { fields: BitField[] }) {

@@ -1,7 +1,7 @@
 import { savedName, useAnswer, worker } from "../client.js";
 import { href, shownFile, subjectOf } from "../route.js";
 import type { Findings as Report } from "../worker/reports.js";
-import type { ViewProps } from "./machine.js";
+import type { ViewProps } from "../workspace.js";
 import { Awaited, Entry, Pairs, SaveButton } from "./parts.js";
 
 export function FindingList({ findings, brief = false }: { findings: Report["findings"]; brief?: boolean }) {

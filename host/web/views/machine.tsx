@@ -1,7 +1,7 @@
 // One machine: its picture, and beside it the chosen view.
 import { useAnswer, worker } from "../client.js";
 import { type FileRoute, go, href, NO_SELECTION, subjectOf, type View } from "../route.js";
-import type { Workspace } from "../workspace.js";
+import type { ViewProps } from "../workspace.js";
 import { Compare } from "./compare.js";
 import { Device } from "./device.js";
 import { Findings } from "./findings.js";
@@ -10,11 +10,6 @@ import { Overview } from "./overview.js";
 import { Segments } from "./parts.js";
 import { Path } from "./path.js";
 import { PicturePane } from "./picture.js";
-
-export interface ViewProps {
-  route: FileRoute;
-  workspace: Workspace;
-}
 
 const PANELS = { overview: Overview, device: Device, matrix: Matrix, findings: Findings, compare: Compare };
 

@@ -1,8 +1,8 @@
 import { wordMeaning } from "../../wording/link-words.js";
 import { savedName, useAnswer, worker } from "../client.js";
 import { go, shownFile, subjectOf } from "../route.js";
+import type { ViewProps } from "../workspace.js";
 import { LEGENDS } from "./heat.js";
-import type { ViewProps } from "./machine.js";
 import { Grid } from "./matrix-grid.js";
 import { SaveButton, Segments, Select } from "./parts.js";
 

@@ -1,7 +1,7 @@
 import { savedName, useAnswer, worker } from "../client.js";
 import { href, shownFile, subjectOf } from "../route.js";
+import type { ViewProps } from "../workspace.js";
 import { FindingList } from "./findings.js";
-import type { ViewProps } from "./machine.js";
 import { Awaited, Notices, Pairs, SaveButton, Select } from "./parts.js";
 
 const MOST_FINDINGS = 3;
