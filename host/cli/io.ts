@@ -16,6 +16,7 @@ import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { analyze } from "../analysis/join/analyze.js";
 import { open } from "../analysis/open/index.js";
+import { jsonLines } from "../analysis/open/json-lines.js";
 import type { Machine } from "../core/machine.js";
 import { InputError, naming } from "../snapshot/errors.js";
 import { enforceLimit } from "../snapshot/limits.js";
@@ -35,10 +36,10 @@ export function withFile<T>(file: string, verb: string, action: () => T): T {
 }
 
 /** Returns 0 only at the end. */
-export function readSome(descriptor: number, buffer: Buffer): number {
+function readSome(descriptor: number, buffer: Buffer, position: number | null): number {
   for (;;) {
     try {
-      return readSync(descriptor, buffer);
+      return readSync(descriptor, buffer, 0, buffer.length, position);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === "EOF") return 0;
@@ -48,19 +49,29 @@ export function readSome(descriptor: number, buffer: Buffer): number {
   }
 }
 
+/** From `start`, or from wherever a stream stands. The first chunk may be as large as `expected`. */
+export function* chunksOf(descriptor: number, start: number | null = null, expected = 0): Generator<Buffer> {
+  for (let total = 0; ; ) {
+    const chunk = Buffer.allocUnsafe(Math.max(expected - total, 65_536));
+    const length = readSome(descriptor, chunk, start === null ? null : start + total);
+    if (length === 0) return;
+    yield length < chunk.length ? Buffer.from(chunk.subarray(0, length)) : chunk;
+    total += length;
+  }
+}
+
 /** Reads a pipe too, and stops at the limit rather than at its end. */
 function readAll(descriptor: number): Buffer {
   const { size } = fstatSync(descriptor);
   enforceLimit("fileBytes", size, "bytes");
   const chunks: Buffer[] = [];
-  for (let total = 0; ; ) {
-    const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
-    const length = readSome(descriptor, chunk);
-    if (length === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
-    chunks.push(length < chunk.length ? Buffer.from(chunk.subarray(0, length)) : chunk);
-    total += length;
+  let total = 0;
+  for (const chunk of chunksOf(descriptor, null, size)) {
+    chunks.push(chunk);
+    total += chunk.length;
     enforceLimit("fileBytes", total, "bytes");
   }
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
 }
 
 export function withDescriptor<T>(path: string, use: (descriptor: number) => T): T {
@@ -74,16 +85,26 @@ export function withDescriptor<T>(path: string, use: (descriptor: number) => T):
   });
 }
 
+const inputs = new Set<string>();
+
+/** No output will replace this file. */
+export function noteInput(file: string): void {
+  inputs.add(file);
+}
+
 /** `-` is standard input. */
 export function readBytes(file: string): Buffer {
+  noteInput(file);
   return file === "-" ? withFile(file, "read", () => readAll(0)) : withDescriptor(file, readAll);
 }
 
-export const JSON_LINES = /\.(jsonl|ndjson)$/i;
-
 /** Whether the path holds the snapshots of many nodes. */
 export function isFleet(path: string | undefined): path is string {
-  return path !== undefined && (JSON_LINES.test(path) || (existsSync(path) && statSync(path).isDirectory()));
+  if (path === undefined || !existsSync(path)) return false;
+  const stats = statSync(path);
+  return stats.isFile()
+    ? withDescriptor(path, (file) => jsonLines(chunksOf(file), path) !== undefined)
+    : stats.isDirectory();
 }
 
 /** A snapshot or any importable file; with no file, this machine. */

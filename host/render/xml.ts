@@ -1,11 +1,12 @@
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+/** With no line feed in it, no text can begin a line of a CI log, where `::error::` is a command. */
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;" };
 /** XML has no way to spell most of these, and terminals obey them. */
-const UNWRITABLE = /(?!\n)[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
+const UNWRITABLE = /[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 
 export type XmlAttributes = Record<string, string | number | null | undefined>;
 
 export function escapeXml(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => ENTITIES[character]).replace(UNWRITABLE, "\ufffd");
+  return text.replace(/[&<>"\n]/g, (character) => ENTITIES[character]).replace(UNWRITABLE, "\ufffd");
 }
 
 /** `content` is markup. An attribute with no value is left out. */

@@ -1,10 +1,12 @@
 // The list of open files, and the messages and progress of opening them.
+
 import { proxy } from "comlink";
 import { useState } from "preact/hooks";
 import { beforeAndAfter } from "../analysis/join/sequence.js";
 import type { FleetReport } from "../api/index.js";
+import { distinct } from "../model/collections.js";
 import { worker } from "./client.js";
-import { isJsonLines } from "./file-names.js";
+
 import { type FileRoute, go, NO_SELECTION, type Route } from "./route.js";
 import type { Input, OpenFile } from "./worker/files.js";
 
@@ -52,7 +54,7 @@ export function useWorkspace(): Workspace {
   const [files, setFiles] = useState<OpenFile[]>([]);
   const [failures, setFailures] = useState<string[]>([]);
   const [progress, setProgress] = useState<Progress>();
-  const fail = (message: string): void => setFailures((earlier) => [...new Set([...earlier, message])]);
+  const fail = (message: string): void => setFailures((earlier) => distinct([...earlier, message]));
 
   const [fleet, setFleet] = useState<{ report: FleetReport; isFolder: boolean }>();
   const add = (opened: OpenFile[]): void =>
@@ -112,7 +114,7 @@ export function useWorkspace(): Workspace {
         go({ ...firstRoute([node]), ...(peer && { against: peer.id, peers: true, view: "compare" }) });
       }),
     async open(inputs) {
-      if (inputs.length > MOST_FILES || inputs.some(({ name }) => isJsonLines(name))) return openFleet(inputs);
+      if (inputs.length > MOST_FILES || (await worker.holdsFleet(inputs))) return openFleet(inputs);
       setFailures([]);
       const opened = await load(inputs);
       if (opened.length > 0) go(firstRoute(opened));

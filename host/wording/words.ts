@@ -114,19 +114,27 @@ export function indexNames(indices: Record<string, number | undefined>): string[
   return Object.entries(indices).map(([library, index]) => `${library}:${index}`);
 }
 
-/** "16 GT/s x8 (of 32 GT/s x16)". */
-export function linkText(link: LinkSummary | null): string {
+const isBelow = (value: number | null, most: number | null): boolean => (value ?? Infinity) < (most ?? 0);
+
+/** Narrower or slower than both of its ends could be. An accelerator that only idles is not. */
+export function isDegraded(link: LinkSummary): boolean {
+  const isSlow = isBelow(link.generation, link.capableGeneration) && !isBelow(link.bandwidth, link.loadedBandwidth);
+  return !link.internal && (isSlow || isBelow(link.width, link.capableWidth));
+}
+
+/** "16 GT/s x8 (of 32 GT/s x16)", or without the brackets where there is little room. */
+export function linkText(link: LinkSummary | null, isBrief = false): string {
   if (!link) return "";
   if (link.internal) return "internal link";
-  const [now, capable] = [
-    formatLink(link.generation, link.width),
-    formatLink(link.capableGeneration, link.capableWidth),
-  ];
+  const now = formatLink(link.generation, link.width);
+  const capable = formatLink(link.capableGeneration, link.capableWidth);
   if (!now) return link.bandwidth ? formatBandwidth(link.bandwidth) : capable && `up to ${capable}`;
-  const isBelow = (value: number | null, most: number | null): boolean => (value ?? Infinity) < (most ?? 0);
-  const falls = isBelow(link.generation, link.capableGeneration) || isBelow(link.width, link.capableWidth);
-  return falls ? `${now} (of ${capable})` : now;
+  if (isBrief) return now;
+  if (isDegraded(link)) return `${now} (of ${capable})`;
+  return isBelow(link.generation, link.capableGeneration) ? `${now} (idle, of ${capable})` : now;
 }
+
+export const SEVERITY_SIGNS = { error: "×", warning: "!", info: "i" };
 
 export function formatBytes(bytes: number): string {
   const [size, unit] = bytes < 2 ** 30 ? [2 ** 20, "MiB"] : [2 ** 30, "GiB"];

@@ -34,6 +34,25 @@ test("a folder, a JSON Lines file and a stream give what the library gives", () 
   }
 });
 
+test("JSON Lines is told by its content, gzipped or not, alone or in a folder", () => {
+  const whole = healthyLines.join("");
+  const members = Buffer.concat(healthyLines.map((line) => gzipSync(line)));
+  for (const content of [whole, `ssh: node7: no route\n${whole}`, gzipSync(whole), members]) {
+    const folder = scratch();
+    const file = join(folder, "nodes.txt");
+    writeFileSync(file, content);
+    for (const [path, input] of [[file], [folder], ["-", content]]) {
+      const { groups, unreadable } = hopscope(["fleet", path, "--format", "json"], { input }).json();
+      assert.equal([groups.flatMap(({ hosts }) => hosts).length, unreadable.length], [9, +content.includes("ssh:")]);
+    }
+  }
+  const [file, cut] = [join(scratch(), "nodes"), join(scratch(), "cut")];
+  writeFileSync(file, gzipSync(whole));
+  assert.match(hopscope(["diff", file, file]).stdout, "9 ");
+  writeFileSync(cut, members.subarray(0, -100));
+  assert.match(hopscope(["fleet", cut]).stderr, /cut: the gzip data is cut off/);
+});
+
 test("the exit code is 0 for like nodes, and 1 for one that is unreadable, missing or stale", () => {
   const folder = folderOf(healthyLines);
   writeFileSync(join(folder, ".still-being-written.tmp"), "{");

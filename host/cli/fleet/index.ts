@@ -10,7 +10,7 @@ import { InputError } from "../../snapshot/errors.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
 import { type GateArguments, printGate } from "../gate.js";
 import { displayName } from "../io.js";
-import { type Location, load, locate } from "./inputs.js";
+import { type Location, linesWithin, load, locate } from "./inputs.js";
 import { runTasks } from "./pool.js";
 
 type LocatedNode = FleetNode & { location: Location };
@@ -24,11 +24,16 @@ export async function readFleet(
     throw new InputError(`${paths.map(displayName).join(", ")}: there are no snapshots here`);
   const nodes: LocatedNode[] = [];
   const unreadable: Unreadable[] = [];
-  for (const [at, result] of (await runTasks(locations.map((location) => [location]))).entries()) {
-    const location = locations[at];
-    if ("reason" in result) unreadable.push(result);
-    else nodes.push(Object.assign(result as NodeDigest, { location, load: () => load(location) }));
-  }
+  const read = async (batch: Location[]): Promise<void> => {
+    for (const [at, result] of (await runTasks(batch.map((location) => [location]))).entries()) {
+      const location = batch[at];
+      const lines = "reason" in result && linesWithin(location);
+      if (lines) await read(lines);
+      else if ("reason" in result) unreadable.push(result);
+      else nodes.push(Object.assign(result as NodeDigest, { location, load: () => load(location) }));
+    }
+  };
+  await read(locations);
   return { nodes, unreadable };
 }
 

@@ -1,7 +1,9 @@
 // The words in and beside each box.
+
+import { summarizeLink } from "../../analysis/summaries.js";
 import { cpuList } from "../../core/cpu-mask.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { capitalized, formatBandwidth, formatLink, noun, plural } from "../../wording/words.js";
+import { capitalized, isDegraded, linkText, noun, plural } from "../../wording/words.js";
 import { type Frame, GHOST_FRAME, type Item } from "./scene.js";
 
 const joined = (parts: unknown[]): string => parts.filter(Boolean).join(" · ");
@@ -84,8 +86,8 @@ export function bridgeCaption({ shape, node }: Item): string[] {
 
 export interface WireCaption {
   link: string;
+  inFull: string;
   slot: string;
-  /** Narrower or slower than both ends could be. */
   isReduced: boolean;
   isInternal: boolean;
   /** MB/s under load. */
@@ -93,19 +95,16 @@ export interface WireCaption {
 }
 
 export function wireCaption({ wired, parent, shape }: Item, previous?: Item): WireCaption {
-  const { link, slot } = wired ?? {};
-  const speed = link && (formatLink(link.speed, link.width) || (link.bandwidth && formatBandwidth(link.bandwidth)));
-  const rated = link && formatLink(link.capableSpeed, link.capableWidth);
+  const [link, slot] = [summarizeLink(wired?.link), wired?.slot];
   const owner = wired?.linkOwner;
   const isShared = owner !== undefined && previous?.wired?.linkOwner === owner;
   // A device has its slot in its own box.
   const isNewSlot = shape !== "device" && slot && slot.name !== parent?.node?.slot?.name && !isShared;
-  const isNarrow = Boolean(link?.width && link.capableWidth && link.width < link.capableWidth);
-  const shownSpeed = link?.internal ? "internal" : speed || (rated && `≤ ${rated}`) || "";
   return {
-    link: isShared ? "same link" : shownSpeed,
+    link: isShared ? "same link" : linkText(link, true),
+    inFull: linkText(link),
     slot: wired && isNewSlot ? slotWords(wired) : "",
-    isReduced: isNarrow && !link?.internal,
+    isReduced: link !== null && isDegraded(link),
     isInternal: link?.internal ?? false,
     bandwidth: link?.loadedBandwidth ?? null,
   };

@@ -1,5 +1,9 @@
 import type { Machine } from "../../core/machine.js";
-import { mention } from "../../wording/words.js";
+import { distinct, groupBy } from "../../model/collections.js";
+import { worstFirst } from "../../model/severity.js";
+import type { Severity } from "../../snapshot/generated/common.js";
+import { betweenRoots } from "../../wording/paths.js";
+import { mention, SEVERITY_SIGNS } from "../../wording/words.js";
 import { element } from "../xml.js";
 import {
   bridgeCaption,
@@ -16,14 +20,12 @@ import { fitName, textWidth } from "./text.js";
 
 export interface Mark {
   node: number;
-  severity: "error" | "warning" | "info";
+  severity: Severity;
   /** A word or two, for the badge. */
   word: string;
   message: string;
 }
 
-const SEVERITIES = ["error", "warning", "info"];
-const SIGNS = { error: "×", warning: "!", info: "i" };
 const INSET = 7;
 const LINE_HEIGHT = 12;
 
@@ -64,7 +66,7 @@ function drawBridge(item: Item, { x, y, width, height }: Box): string[] {
 /** The worst mark, and how many more there are. */
 function badgeOf([worst, ...others]: Mark[], box: Box): { content: string; width: number } {
   if (!worst) return { content: "", width: 0 };
-  const content = `${SIGNS[worst.severity]} ${worst.word}${others.length > 0 ? ` +${others.length}` : ""}`;
+  const content = `${SEVERITY_SIGNS[worst.severity]} ${worst.word}${others.length > 0 ? ` +${others.length}` : ""}`;
   return { content, width: Math.min(box.width, textWidth(content, 9, true) + 10) };
 }
 
@@ -78,17 +80,21 @@ function drawBadge(marks: Mark[], box: Box): string {
 function drawWire({ item, wireStart, direction, x, y, width, height }: PlacedItem, previous?: Item): string {
   if (wireStart === undefined) return "";
   const [end, level] = [direction > 0 ? x : x + width, round(y + height / 2)];
-  const { link, slot, isReduced, isInternal, bandwidth } = wireCaption(item, previous);
+  const { link, inFull, slot, isReduced, isInternal, bandwidth } = wireCaption(item, previous);
   const room = Math.abs(end - wireStart) - 4;
   // Labels keep next to the device, so that they line up however long the wire is.
   const middle = (label: string): number =>
     end - direction * (Math.min(room, Math.max(64, textWidth(label, 9.5))) / 2 + 2);
   const className = ["wire", isReduced && "reduced", (isInternal || item.parent?.shape === "cluster") && "internal"];
-  return group({ class: className.filter(Boolean).join(" "), "data-key": wireKey(item) }, [
-    line(`M${wireStart} ${level}H${end}`, bandwidth && !isInternal ? round(1 + Math.min(2, bandwidth / 32_000)) : 1),
-    text(link, middle(link), level - 7, { size: 9.5, room, anchor: "middle", class: "speed faint" }),
-    text(slot, middle(slot), level + 7.5, { size: 9.5, room, anchor: "middle" }),
-  ]);
+  return group(
+    { class: className.filter(Boolean).join(" "), "data-key": wireKey(item) },
+    [
+      line(`M${wireStart} ${level}H${end}`, bandwidth && !isInternal ? round(1 + Math.min(2, bandwidth / 32_000)) : 1),
+      text(link, middle(link), level - 7, { size: 9.5, room, anchor: "middle", class: "speed faint" }),
+      text(slot, middle(slot), level + 7.5, { size: 9.5, room, anchor: "middle" }),
+    ],
+    inFull === link ? undefined : inFull,
+  );
 }
 
 function drawFrame(machine: Machine, placed: PlacedFrame): string {
@@ -136,22 +142,16 @@ function drawInterconnect({ frames }: Layout): string {
   ];
   const attributes = { class: "interconnect", "data-key": INTERCONNECT_KEY };
   const style = { size: 9.5, anchor: "end", class: "faint" } as const;
-  const meaning = frames.some(({ frame }) => frame.isContinued) ? "the same processor" : "processor interconnect";
+  const nodes = distinct(frames.flatMap(({ frame, processor }) => (processor ? [frame.numa] : [])));
+  const meaning = betweenRoots(nodes.includes(null) ? null : nodes.length > 1 ? "SYS" : "NODE");
   const caption = spansBothSides ? text(meaning, Math.max(...outsides), top - 7, style) : "";
   return group(attributes, [line(path.join(""), 1), caption]);
 }
 
 export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: Mark[]): string[] {
-  const foldedFunctions = new Map<unknown, number>();
-  for (const { physicalFunction, index } of machine.nodes) {
-    if (!physicalFunction || scene.items.has(index)) continue;
-    foldedFunctions.set(physicalFunction, (foldedFunctions.get(physicalFunction) ?? 0) + 1);
-  }
-  const marksByItem = new Map<Item | undefined, Mark[]>();
-  for (const mark of marks.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
-    const item = scene.items.get(mark.node);
-    marksByItem.set(item, [...(marksByItem.get(item) ?? []), mark]);
-  }
+  const folded = machine.nodes.filter(({ physicalFunction, index }) => physicalFunction && !scene.items.has(index));
+  const foldedFunctions = groupBy(folded, ({ physicalFunction }) => physicalFunction);
+  const marksByItem = groupBy(marks.toSorted(worstFirst), ({ node }) => scene.items.get(node));
 
   const drawItem = (item: Item, { frame }: PlacedFrame, previous?: Item): string => {
     const { node, shape, ghost, stack } = item;
@@ -161,7 +161,7 @@ export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: 
     const caption =
       ghost ??
       (stack && stackCaption(stack)) ??
-      (node && isWide && deviceCaption(node, frame, foldedFunctions.get(node) ?? 0));
+      (node && isWide && deviceCaption(node, frame, foldedFunctions.get(node)?.length ?? 0));
     const classes = [shape, shape === "device" && node?.kind, node?.isDeclared && "declared"];
     const descriptions = (stack ?? (node ? [node] : [])).map((one) =>
       [one.label, mention(one)].filter(Boolean).join(": "),

@@ -1,5 +1,7 @@
+import { groupBy } from "../../model/collections.js";
 import type { AttributeSummary } from "../../snapshot/generated/common.js";
 import type { ShowReport, TreeNode } from "../../snapshot/generated/show.js";
+import { hopTitle } from "../../wording/paths.js";
 import { formatBytes, indexNames, linkText, plural } from "../../wording/words.js";
 import { flow, page, paint, paragraph, printable, type Terminal } from "./terminal.js";
 
@@ -57,24 +59,24 @@ function details(node: TreeNode): string[] {
 
 class TreeWriter {
   readonly lines: string[] = [];
-  private readonly children = new Map<number | null, TreeNode[]>();
+  private readonly children: Map<number | null, TreeNode[]>;
   /** How many endpoints were left out. */
-  hidden = 0;
+  readonly hidden: number;
 
   constructor(
     nodes: TreeNode[],
     private readonly terminal: Terminal,
     private readonly showsAll: boolean,
   ) {
-    for (const node of nodes) {
-      if (showsAll || node.matters) this.childrenOf(node.parent).push(node);
-      else if (node.role === "endpoint") this.hidden++;
-    }
+    this.children = groupBy(
+      nodes.filter(({ matters }) => showsAll || matters),
+      ({ parent }) => parent,
+    );
+    this.hidden = showsAll ? 0 : nodes.filter(({ matters, role }) => !matters && role === "endpoint").length;
   }
 
   childrenOf(id: number | null): TreeNode[] {
-    if (!this.children.has(id)) this.children.set(id, []);
-    return this.children.get(id) as TreeNode[];
+    return this.children.get(id) ?? [];
   }
 
   /** A switch's own ports say nothing that the devices on them do not. */
@@ -86,7 +88,7 @@ class TreeWriter {
   write(node: TreeNode, above: TreeNode | undefined, first: string, rest: string): void {
     const { terminal } = this;
     const isPort = node.role.endsWith("-port");
-    const title = printable(node.label || node.role.replace("-", " "));
+    const title = printable(hopTitle(node));
     const slot = !isPort && node.slot !== null && (node.role === "endpoint" || node.slot !== above?.slot);
     const heading = [
       `${title} ${node.address ?? ""}`.trim(),

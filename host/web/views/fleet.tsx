@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { FleetGroup, FleetReport } from "../../api/index.js";
+import { groupBy } from "../../model/collections.js";
 import { fleetSummary } from "../../render/text/fleet.js";
 import { plural } from "../../wording/words.js";
 import type { Workspace } from "../workspace.js";
@@ -125,11 +126,7 @@ function groupCard({ hosts, model, standing, summary }: FleetGroup): Card {
 
 /** Cliques of several types mostly have the same members, and are then one domain. */
 function domainCards({ cliques, superPods }: FleetReport): Card[] {
-  const domains = new Map<string, FleetReport["cliques"]>();
-  for (const clique of cliques) {
-    const key = `${clique.cluster} ${clique.devices} ${clique.hosts}`;
-    domains.set(key, [...(domains.get(key) ?? []), clique]);
-  }
+  const domains = groupBy(cliques, ({ cluster, devices, hosts }) => `${cluster} ${devices} ${hosts}`);
   return [
     ...[...domains.values()].map((alike) => {
       const [{ cluster, devices, hosts }] = alike;

@@ -1,8 +1,9 @@
 // What a cell says, and how dark it is. One hue, darker for closer, reads the same to every eye.
+import { parseLinkWord } from "../../model/link-words.js";
 import type { Metric } from "../route.js";
 import type { Values } from "../worker/matrix.js";
 
-const CLASS_HEAT: Record<string, number> = { SYS: 0, SOC: 0, NODE: 1, PHB: 2, PXB: 3, PIB: 3, PIX: 4 };
+const CLASS_HEAT: Record<string, number> = { SYS: 0, SOC: 0, NODE: 1, PHB: 2, PXB: 3, PIX: 4 };
 const FABRIC_HEAT = 5;
 /** The least GB/s of each heat above 0. */
 const BANDWIDTH_STEPS = [4, 12, 25, 50, 100];
@@ -25,6 +26,6 @@ export function cellHeat(values: Values, metric: Metric): number | "self" | "unk
   if (values.pcie === "X") return "self";
   if (value === null) return "unknown";
   if (typeof value === "string")
-    return CLASS_HEAT[value] ?? (/^(NV|HCCS|SIO|UB|XGMI|C2C)/.test(value) ? FABRIC_HEAT : "unknown");
+    return CLASS_HEAT[value] ?? (parseLinkWord(value.split("+")[0])?.fabric ? FABRIC_HEAT : "unknown");
   return metric === "switches" ? Math.max(0, 5 - value) : BANDWIDTH_STEPS.filter((step) => value >= step * 1000).length;
 }

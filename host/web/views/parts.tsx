@@ -1,14 +1,14 @@
 // Small pieces that several views use.
+
 import type { ComponentChildren } from "preact";
 import type { Severity } from "../../api/index.js";
+import { SEVERITY_SIGNS } from "../../wording/words.js";
 import { type Answer, save } from "../client.js";
-
-const SIGNS = { error: "×", warning: "!", info: "i" };
 
 export function Sign({ severity }: { severity: Severity }) {
   return (
     <span class={`sign ${severity}`} role="img" aria-label={severity}>
-      {SIGNS[severity]}
+      {SEVERITY_SIGNS[severity]}
     </span>
   );
 }

@@ -1,22 +1,16 @@
-import type { PathHop, PathReport } from "../../api/index.js";
+import type { PathReport } from "../../api/index.js";
 import { wordMeaning } from "../../wording/link-words.js";
-import { formatBandwidth, linkText, plural } from "../../wording/words.js";
+import { hopTitle, isRoot, narrowestHop, narrowestText, switchCount, wireText } from "../../wording/paths.js";
+import { formatBandwidth } from "../../wording/words.js";
 import { useAnswer, worker } from "../client.js";
 import { type FileRoute, subjectOf } from "../route.js";
 import { Awaited } from "./parts.js";
-
-const isRoot = (hop?: PathHop): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";
-
-function wireText({ hops, switches }: PathReport, at: number): string {
-  if (isRoot(hops[at]) && isRoot(hops[at - 1])) return "processor interconnect";
-  return at === 1 && switches === null ? "not known" : linkText(hops[at].link);
-}
 
 function Hops({ path }: { path: PathReport }) {
   return (
     <ol class="hops">
       {path.hops.map((hop, at) => {
-        const [wire, isNarrowest] = [wireText(path, at), path.narrowest?.hop === at];
+        const [wire, isNarrowest] = [wireText(path, at), narrowestHop(path) === at];
         return (
           <li key={`${hop.role} ${hop.address} ${hop.label} ${hop.numa}`}>
             {at > 0 && (
@@ -26,7 +20,7 @@ function Hops({ path }: { path: PathReport }) {
               </span>
             )}
             <span class={hop.role.endsWith("-port") ? "hop faint" : "hop"} title={[hop.name, ...hop.notes].join("\n")}>
-              <strong>{hop.label || hop.role.replace("-", " ")}</strong> {hop.address ?? (isRoot(hop) && hop.numa)}
+              <strong>{hopTitle(hop)}</strong> {hop.address ?? (isRoot(hop) && hop.numa)}
             </span>
           </li>
         );
@@ -35,15 +29,8 @@ function Hops({ path }: { path: PathReport }) {
   );
 }
 
-function narrowestText({ narrowest, bandwidth }: PathReport): string {
-  const loaded = narrowest?.link.loadedBandwidth;
-  if (!loaded) return "No PCIe link on this path has a known speed.";
-  const link = `${linkText(narrowest.link)} above ${narrowest.address}`;
-  return `Narrowest ${bandwidth === null ? "known " : ""}PCIe link: ${link}, ${formatBandwidth(loaded)} each way under load.`;
-}
-
 function Summary({ path }: { path: PathReport }) {
-  const { from, to, link, pcie, switches, fabricBandwidth, peerAccess } = path;
+  const { from, to, link, pcie, fabricBandwidth, peerAccess } = path;
   const explained = (word: string | null): string => [word ?? "?", wordMeaning(word)].filter(Boolean).join(", ");
   return (
     <>
@@ -57,8 +44,7 @@ function Summary({ path }: { path: PathReport }) {
         </p>
       )}
       <p>
-        Over PCIe: {explained(pcie)};{" "}
-        {switches === null ? "switch count not known" : plural(switches, "switch", "switches")}. {narrowestText(path)}{" "}
+        Over PCIe: {explained(pcie)}; {switchCount(path)}. {narrowestText(path)}{" "}
         {peerAccess === false && "Peer access is not possible."}
       </p>
     </>

@@ -3,16 +3,15 @@
 import { newestOfEach } from "../../analysis/fleet/hosts.js";
 import { readNodes, reportFleet } from "../../analysis/fleet/index.js";
 import type { FleetNode } from "../../analysis/fleet/outliers.js";
+import { isGzip, jsonLines, plainChunks } from "../../analysis/open/json-lines.js";
 import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { isJsonLines } from "../file-names.js";
 import { addMachine, type Input, isStillOpen, machineNamed, type OpenFile } from "./files.js";
 
 /** Only workers have it, and the DOM's types leave it out. */
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-const CHUNK_BYTES = 1 << 22;
-const LINE_FEED = 0x0a;
+const [FIRST_CHUNK_BYTES, CHUNK_BYTES] = [1 << 17, 1 << 20];
 const PROGRESS_MILLISECONDS = 100;
 
 let current: { report: FleetReport; nodes: Map<string, FleetNode>; opened: Map<string, OpenFile> } | undefined;
@@ -26,20 +25,26 @@ function bytesOf(blob: Blob): Uint8Array {
   }
 }
 
-function linesOf(name: string, blob: Blob): Input[] {
-  const ends: number[] = [];
-  for (let offset = 0; offset < blob.size; offset += CHUNK_BYTES) {
-    const chunk = bytesOf(blob.slice(offset, offset + CHUNK_BYTES));
-    for (let at = chunk.indexOf(LINE_FEED); at >= 0; at = chunk.indexOf(LINE_FEED, at + 1)) {
-      enforceLimit("hosts", ends.push(offset + at), "snapshots");
-    }
+function* chunksOf(blob: Blob): Generator<Uint8Array> {
+  for (let [start, end] = [0, FIRST_CHUNK_BYTES]; start < blob.size; [start, end] = [end, end + CHUNK_BYTES]) {
+    yield bytesOf(blob.slice(start, end));
   }
-  return [...ends, blob.size].flatMap((end, line) => {
-    const start = line === 0 ? 0 : ends[line - 1] + 1;
-    // An empty line may still hold a carriage return.
-    return end - start > 1 ? { name: `${name}:${line + 1}`, content: blob.slice(start, end) } : [];
-  });
 }
+
+/** Undefined unless it is JSON Lines. What is wrong with a file is told when it is opened. */
+function linesOf({ name, content }: Input): Input[] | undefined {
+  let blob = new Blob([content]);
+  try {
+    const lines = jsonLines(chunksOf(blob), name);
+    if (lines && isGzip(bytesOf(blob.slice(0, 2))))
+      blob = new Blob(Array.from(plainChunks(chunksOf(blob)), (chunk) => new Blob([chunk as BlobPart])));
+    return lines?.map(({ name, range: [offset, length] }) => ({ name, content: blob.slice(offset, offset + length) }));
+  } catch {
+    return undefined;
+  }
+}
+
+export const holdsFleet = (inputs: Input[]): boolean => inputs.some(linesOf);
 
 function* withProgress<T>(items: T[], tell: (done: number, total: number) => void): Generator<T> {
   let told = -Infinity;
@@ -67,7 +72,7 @@ export function readFleet(inputs: Input[], tell: (done: number, total: number) =
     // A name that starts with a dot is a snapshot still being written.
     .filter(({ name }) => !/\/\./.test(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((input) => (isJsonLines(input.name) ? linesOf(input.name, new Blob([input.content])) : input))
+    .flatMap((input) => linesOf(input) ?? input)
     .map(({ name, content }) => ({
       name,
       open: () => open(typeof content === "string" ? content : bytesOf(content), name),

@@ -11,7 +11,7 @@ import {
   type OpenFile,
   readMachine,
 } from "./files.js";
-import { fleetOfFiles, openNode, readFleet } from "./fleet.js";
+import { fleetOfFiles, holdsFleet, openNode, readFleet } from "./fleet.js";
 import { matrixHeadings, matrixTile } from "./matrix.js";
 import { picture, pictureFile } from "./picture.js";
 import * as reports from "./reports.js";
@@ -20,6 +20,7 @@ const api = {
   ...reports,
   closeFile,
   fleetOfFiles,
+  holdsFleet,
   openNode,
   readFleet,
   matrixHeadings,

@@ -1,4 +1,5 @@
 // What the side panel shows.
+
 import { nodeEvidence } from "../../analysis/evidence/index.js";
 import { deviceNames } from "../../analysis/find-device.js";
 import { pathBetween } from "../../analysis/path.js";
@@ -14,6 +15,7 @@ import {
   serializeSnapshot,
 } from "../../api/index.js";
 import type { MachineNode } from "../../core/machine.js";
+import { groupBy } from "../../model/collections.js";
 import { changedNodes, nodeAt, type Side } from "../../render/picture/marks.js";
 import { InputError } from "../../snapshot/errors.js";
 import { brief, noun } from "../../wording/words.js";
@@ -54,17 +56,15 @@ function nodeOf(subject: Subject, index: number): MachineNode {
 
 export function overview(subject: Subject): Overview {
   const machine = shownMachine(subject);
-  const inventory = new Map<string, Overview["inventory"][number]>();
-  const devices = machine.treeOrder.filter((node) => node.isEndpoint && node.matters);
-  for (const node of devices.sort(
-    (a, b) => +b.isAccelerator - +a.isAccelerator || +(b.kind === "nic") - +(a.kind === "nic"),
-  )) {
-    const key = `${noun(node)} ${node.name}`;
-    const entry = inventory.get(key) ?? { count: 0, noun: noun(node), name: node.name, node: node.index };
-    inventory.set(key, { ...entry, count: entry.count + 1 });
-  }
+  const devices = machine.treeOrder
+    .filter((node) => node.isEndpoint && node.matters)
+    .sort((a, b) => +b.isAccelerator - +a.isAccelerator || +(b.kind === "nic") - +(a.kind === "nic"));
+  const inventory = [...groupBy(devices, (node) => `${noun(node)} ${node.name}`).values()].map((alike) => {
+    const [first] = alike;
+    return { count: alike.length, noun: noun(first), name: first.name, node: first.index };
+  });
   const { nodes: _nodes, ...summary } = describe(machine);
-  return { ...summary, inventory: [...inventory.values()] };
+  return { ...summary, inventory };
 }
 
 export function findings(subject: Subject): Findings {

@@ -1,0 +1,71 @@
+// Many snapshots in one stream, one to a line. It is read a chunk at a time, since it need not fit in memory.
+import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
+import libraries from "../../sources/libraries.cjs";
+
+export interface Line {
+  name: string;
+  /** In the stream as `plainChunks` gives it. */
+  range: [offset: number, length: number];
+}
+
+const [LINE_FEED, BRACE, BYTE_ORDER_MARK] = [0x0a, 0x7b, 0xef];
+/** Room for what a remote shell prints before the first snapshot. */
+const PREAMBLE_BYTES = 1 << 16;
+
+export const isGzip = ([first, second]: Uint8Array): boolean => first === 0x1f && second === 0x8b;
+
+/** The stream, gunzipped if it needs to be. Several gzip files may follow each other. */
+export function* plainChunks(chunks: Iterable<Uint8Array>): Generator<Uint8Array> {
+  let isPacked: boolean | undefined;
+  let inflater: InstanceType<ReturnType<typeof libraries.gzip>["Inflate"]> | undefined;
+  for (const chunk of chunks) {
+    isPacked ??= isGzip(chunk);
+    if (!isPacked) yield chunk;
+    else {
+      const output: Uint8Array[] = [];
+      if (!inflater || inflater.ended) inflater = new (libraries.gzip().Inflate)();
+      inflater.onData = (piece) => void output.push(piece);
+      inflater.push(chunk);
+      yield* output;
+      if (inflater.err) break;
+    }
+  }
+  if (inflater && (inflater.err || !inflater.ended)) throw new InputError("the gzip data is cut off or damaged");
+}
+
+/**
+ * The lines of a stream that is JSON Lines, which it is if two of them each hold an object; else undefined. Content
+ * cannot tell a fleet of one from a snapshot, so there the name does, or `isExpected`.
+ */
+export function jsonLines(chunks: Iterable<Uint8Array>, name: string, isExpected = false): Line[] | undefined {
+  const least = isExpected || /\.(jsonl|ndjson)(\.gz)?$/i.test(name) ? 0 : 2;
+  const lines: Line[] = [];
+  let [number, start, offset, objects, first] = [0, 0, 0, 0, 0];
+  const opensObject = (end: number): boolean => (first === BRACE || first === BYTE_ORDER_MARK) && end - start > 5;
+  const endLine = (end: number): void => {
+    number++;
+    if (opensObject(end)) objects++;
+    // An empty line may still hold a carriage return.
+    if (end - start > 1) lines.push({ name: `${name}:${number}`, range: [start, end - start] });
+    enforceLimit("hosts", lines.length, "snapshots");
+    start = end + 1;
+  };
+  try {
+    for (const chunk of plainChunks(chunks)) {
+      for (let from = 0; from < chunk.length; ) {
+        if (start === offset + from) first = chunk[from];
+        from = chunk.indexOf(LINE_FEED, from) + 1 || Infinity;
+        if (from < Infinity) endLine(offset + from - 1);
+      }
+      offset += chunk.length;
+      const patience = objects > 0 || opensObject(offset) ? LIMITS.fileBytes : PREAMBLE_BYTES;
+      if (objects < least && offset > patience) return undefined;
+    }
+  } catch (error) {
+    if (objects >= least || !(error instanceof InputError)) throw error;
+    return undefined;
+  }
+  endLine(offset);
+  return objects >= least ? lines : undefined;
+}

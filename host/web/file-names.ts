@@ -1,1 +1,0 @@
-export const isJsonLines = (name: string): boolean => /\.(jsonl|ndjson)$/i.test(name);
