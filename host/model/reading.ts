@@ -1,4 +1,5 @@
 // What each source said, and the one list of parts that they make together.
+import type { Source } from "../snapshot/snapshot.js";
 import type { Facts, Part } from "./facts.js";
 import type { Vendor } from "./vendors.js";
 
@@ -25,6 +26,7 @@ export interface Traits {
 
 /** What one source said. */
 export interface Reading {
+  source: Source;
   kind: string;
   origin: string;
   rank: Rank;

@@ -1,3 +1,4 @@
+import type { Cite } from "../model/citations.js";
 import type { Facts } from "../model/facts.js";
 import type { Rank, Traits } from "../model/reading.js";
 import type { Snapshot, Source } from "../snapshot/snapshot.js";
@@ -13,7 +14,7 @@ export interface SourceModule {
   /** For an importable format: whether this text is meant to be it, even if damaged. */
   recognise?(text: string): boolean;
   /** Called only when the source has data. Throws `InputError` if that is damaged. */
-  read(source: Source, snapshot: Snapshot): Facts;
+  read(source: Source, snapshot: Snapshot, cite?: Cite): Facts;
   /** The source's data with stand-ins for its identifiers. Without this, redaction drops the source. */
   redact?(source: Source, redactor: Redactor): unknown;
 }

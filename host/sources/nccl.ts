@@ -1,18 +1,39 @@
 // The topology XML of NCCL and RCCL: a dump of a job's view, or the partial file that a cloud provider ships.
 
 import { normalizeAddress } from "../model/address.js";
+import type { Cite } from "../model/citations.js";
 import type { Attribute, FabricLink, Facts, Interface, Part, SystemFacts } from "../model/facts.js";
 import { formatSpeed, parseSpeed } from "../model/link-speed.js";
 import type { SourceModule } from "./module.js";
 import type { Redactor } from "./redaction/redactor.js";
 import { textModule } from "./text/module.js";
 import { excerpt, lineError } from "./text/paste.js";
-import { childrenNamed, hasElement, numberAttribute, parseXml, rewriteXml, type XmlElement } from "./text/xml.js";
+import {
+  childrenNamed,
+  citation,
+  citeAttributes,
+  hasElement,
+  numberAttribute,
+  parseXml,
+  rewriteXml,
+  type XmlElement,
+} from "./text/xml.js";
 
 const PCI_BRIDGE = 0x0604;
 const NVSWITCH = 0x068000;
 /** POWER's end of an NVLink. */
 const CPU_BRIDGE = 0x068001;
+
+const TOPICS = new Map(
+  Object.entries({
+    busid: ["address"],
+    class: ["class"],
+    vendor: ["ids"],
+    device: ["ids"],
+    link_speed: ["link limit"],
+    link_width: ["link limit"],
+  }),
+);
 
 interface Reading {
   /** A provider's file leaves out the `<gpu>` elements, which NCCL fills in. */
@@ -20,6 +41,7 @@ interface Reading {
   parts: Map<string, Part>;
   links: FabricLink[];
   notices: Set<string>;
+  cite?: Cite;
 }
 
 const hasDescendant = (element: XmlElement, name: string): boolean =>
@@ -39,10 +61,11 @@ function linkLimit(element: XmlElement): Attribute[] | undefined {
   return value ? [{ name: "link limit", value }] : undefined;
 }
 
-function readInterfaces(pci: XmlElement): Interface[] | undefined {
+function readInterfaces(pci: XmlElement, id: string, cite?: Cite): Interface[] | undefined {
   const interfaces = new Map<string, Interface>();
   for (const net of childrenNamed(pci, "nic").flatMap((nic) => childrenNamed(nic, "net"))) {
     const { name } = net.attributes;
+    cite?.(id, [name ?? ""], ...citation(net));
     // A name with "+" is several NICs that NCCL fused.
     if (!name || name.includes("+")) continue;
     const gigabits = (numberAttribute(net, "speed") ?? 0) / 1000 || undefined;
@@ -58,6 +81,7 @@ function readLinks(gpu: XmlElement, from: string, reading: Reading): void {
   for (const element of gpu.children) {
     const kind = (["nvlink", "xgmi", "c2c"] as const).find((name) => name === element.name);
     const count = numberAttribute(element, "count");
+    reading.cite?.(from, kind ? ["links"] : [], ...citation(element));
     if (!kind || count === 0) continue;
     const farClass = numberAttribute(element, "tclass");
     const to = normalizeAddress(element.attributes.target ?? "");
@@ -68,7 +92,7 @@ function readLinks(gpu: XmlElement, from: string, reading: Reading): void {
   }
 }
 
-function readPci(element: XmlElement, above: Part, reading: Reading): void {
+function readPci(element: XmlElement, above: Part, cpu: XmlElement, reading: Reading): void {
   const { busid = "" } = element.attributes;
   const address = normalizeAddress(busid);
   if (!address) throw lineError(element.line, `busid is ${excerpt(busid)}, not a PCI address`);
@@ -93,18 +117,21 @@ function readPci(element: XmlElement, above: Part, reading: Reading): void {
     subsystemDevice,
     numa: above.numa,
     cpuMask: above.cpuMask,
-    interfaces: readInterfaces(element),
+    interfaces: readInterfaces(element, address, reading.cite),
     attributes: linkLimit(element),
   };
   reading.parts.set(address, part);
+  if (reading.cite) citeAttributes(element, address, TOPICS, reading.cite);
+  reading.cite?.(address, ["numa", "cpus"], ...citation(cpu, ["numaid", "affinity"]));
   for (const gpu of childrenNamed(element, "gpu")) {
     const index = numberAttribute(gpu, "dev");
     if (classCode === undefined) part.kind = "gpu";
     if (index !== undefined && index >= 0) part.indices = "gcn" in gpu.attributes ? { rocm: index } : { nvml: index };
+    reading.cite?.(address, ["indices"], ...citation(gpu));
     readLinks(gpu, address, reading);
   }
   if (classCode === undefined && part.interfaces) part.kind = "nic";
-  for (const child of below) readPci(child, part, reading);
+  for (const child of below) readPci(child, part, cpu, reading);
 }
 
 function readProcessor(cpu: XmlElement): SystemFacts["processor"] {
@@ -118,11 +145,17 @@ function readProcessor(cpu: XmlElement): SystemFacts["processor"] {
   };
 }
 
-function readNccl(text: string): Facts {
+function readNccl(text: string, cite?: Cite): Facts {
   const system = parseXml(text, "system");
   const all = childrenNamed(system, "cpu");
   if (all.length === 0) throw lineError(system.line, "<system> holds no <cpu>, so it is not an NCCL topology");
-  const reading: Reading = { isDump: hasDescendant(system, "gpu"), parts: new Map(), links: [], notices: new Set() };
+  const reading: Reading = {
+    isDump: hasDescendant(system, "gpu"),
+    parts: new Map(),
+    links: [],
+    notices: new Set(),
+    cite,
+  };
 
   // With NVLink across nodes, one dump covers every node of the clique.
   const hosts = [...new Set(all.map((cpu) => cpu.attributes.host_hash).filter(Boolean))];
@@ -137,7 +170,7 @@ function readNccl(text: string): Facts {
     const locality = node < 0 ? {} : { numa: node, cpuMask: affinity.toLowerCase() || undefined };
     const root: Part = { id, type: "numa-root", declared: !reading.isDump || undefined, ...locality };
     reading.parts.set(id, root);
-    for (const pci of childrenNamed(cpu, "pci")) readPci(pci, root, reading);
+    for (const pci of childrenNamed(cpu, "pci")) readPci(pci, root, cpu, reading);
     if (childrenNamed(cpu, "nic").length > 0) reading.notices.add("interfaces with no PCI address are left out");
   }
   return {

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { ACL_TOPOLOGY, decodeBits } from "../../host/analysis/evidence/bits.js";
+import { decodeBits } from "../../host/analysis/evidence/bits.js";
 import { nodeEvidence } from "../../host/analysis/evidence/index.js";
 import { analyze, evidence } from "../../host/api/index.js";
+import { ACL_TOPOLOGY } from "../../host/sources/acl/index.js";
 import { BASE, baseText, FIXTURES, openFile } from "../support/formats.js";
 import { devicesOf } from "../support/machines/parts.js";
 import { gpuServer } from "../support/machines/servers.js";
@@ -92,6 +93,14 @@ test("a Windows device rests on its own entry", () => {
   const gpu = machine.nodes.find(({ kind }) => kind === "gpu");
   const [{ raw }] = recordsOf(nodeEvidence(gpu), "Address");
   assert.match(raw, `busid: ${Number.parseInt(gpu.address.slice(5), 16)}\n`);
+});
+
+test("HiCR's facts have evidence, and two sources of one origin keep their own", () => {
+  const hicr = analyze(openFile(join(FIXTURES, "formats/hicr.json"))).nodes.find((node) => node.isAccelerator);
+  assert.match(recordsOf(nodeEvidence(hicr), "Indices")[0].location, /^Devices\[\d\], Device Identifier$/);
+  const once = openFile(join(BASE, "lspci-vvv.txt"));
+  const twice = { ...once, sources: [...once.sources, ...once.sources] };
+  assert.equal(evidence(twice, "GPU0"), evidence(once, "GPU0"));
 });
 
 test("a bit that has no name is shown, not dropped", () => {

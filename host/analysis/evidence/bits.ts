@@ -1,6 +1,5 @@
-// The names of bits: PCI's as in Linux's pci_regs.h, NVML's as in nvml.h, ACL's as in acl_rt.h.
+// The names of config space's bits, as in Linux's pci_regs.h.
 
-import { ACL_BIT_NAMES } from "../../core/connection.js";
 import type { Field } from "../../model/bits.js";
 import { formatSpeed, GIGATRANSFERS } from "../../model/link-speed.js";
 import type { BitField } from "./types.js";
@@ -77,10 +76,6 @@ export const ACS_CONTROL = flags([
   "peer egress control",
   "direct translated peer traffic",
 ]);
-
-export const ACL_TOPOLOGY = ACL_BIT_NAMES.map(([bit, name]): Field => [Math.log2(bit), 1, name]).sort(
-  ([a], [b]) => a - b,
-);
 
 /** Every field, lowest first, and then any bit that is set and has no name. */
 export function decodeBits(value: bigint, fields: Field[]): BitField[] {

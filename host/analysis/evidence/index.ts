@@ -1,52 +1,43 @@
 // Each fact of a device, with what the snapshot holds that it came from.
 
 import type { MachineNode } from "../../core/machine.js";
-import type { Origin } from "../../model/reading.js";
-import type { LibraryData, Source, SysfsData, TextData } from "../../snapshot/snapshot.js";
-import { exportedXml } from "../../sources/hwloc-library.js";
+import type { Cite, Topic } from "../../model/citations.js";
+import { moduleOf } from "../../sources/index.js";
 import { brief } from "../../wording/words.js";
 import { findDevice } from "../find-device.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { summarizeDevice } from "../summaries.js";
-import { callRecords } from "./call-records.js";
-import { configRecords } from "./config-records.js";
+import { decodeBits } from "./bits.js";
+import { citeConfig } from "./config-records.js";
 import { factDefinitions } from "./facts.js";
-import { sysfsRecords } from "./sysfs-records.js";
-import { textRecords, treeRecords } from "./text-records.js";
-import type { EvidenceRecord, EvidenceReport, TaggedRecord } from "./types.js";
-import { listingRecords, windowsRecords } from "./windows-records.js";
+import type { EvidenceRecord, EvidenceReport } from "./types.js";
 
 export type { BitField, DeviceFact, EvidenceRecord, EvidenceReport } from "./types.js";
 
-type Found = TaggedRecord & { source: string };
+type Found = EvidenceRecord & { topics: readonly Topic[] };
 
-function sourceRecords(source: Source, { part, reading }: Origin): TaggedRecord[] {
-  const { kind, data } = source;
-  if (kind === "sysfs") return sysfsRecords(data as SysfsData, part);
-  if (kind === "cfgmgr" || kind === "windows-pnp") return windowsRecords(source, part);
-  if (kind === "windows-listing") return listingRecords((data as TextData).text, part);
-  if (kind === "lspci-tree") return treeRecords((data as TextData).text, part, reading.facts.parts);
-  if ("text" in (data as object)) return textRecords(kind, (data as TextData).text, part);
-  return kind === "hwloc"
-    ? textRecords(kind, exportedXml(source) ?? "", part)
-    : callRecords(kind, data as LibraryData, part);
-}
-
+/** Reads the node's sources again, this time asking them to cite. */
 function recordsOf({ origins, machine }: MachineNode): Found[] {
-  return origins.flatMap((origin) => {
-    const { reading, part } = origin;
-    const alike = (one: { kind: string; origin: string }): boolean =>
-      one.kind === reading.kind && one.origin === reading.origin;
-    const sources = machine.snapshot.sources.filter((one) => alike(one) && one.data !== null);
-    const records = [
-      ...sources.flatMap((source) => sourceRecords(source, origin)),
-      ...(part.config ? configRecords(part.config) : []),
-    ];
-    return records.map((record) => ({ source: reading.kind, ...record }));
-  });
+  const found: Found[] = [];
+  for (const { reading, part } of origins) {
+    const cite: Cite = (id, topics, where, raw, mask) => {
+      if (id !== part.id) return;
+      const location = typeof where === "number" ? `line ${where}` : where;
+      const bits = mask && { bits: decodeBits(BigInt(mask[0]), mask[1]) };
+      const record = { source: reading.kind, location, raw: raw.trim(), ...bits };
+      const earlier = found.find(
+        (one) => one.location === location && one.raw === record.raw && one.source === record.source,
+      );
+      if (earlier) Object.assign(earlier, bits, { topics: [...earlier.topics, ...topics] });
+      else found.push({ ...record, topics });
+    };
+    moduleOf(reading)?.read(reading.source, machine.snapshot, cite);
+    if (part.config) citeConfig(part, cite);
+  }
+  return found;
 }
 
-const untagged = ({ tag: _tag, ...record }: Found): EvidenceRecord => record;
+const untagged = ({ topics: _topics, ...record }: Found): EvidenceRecord => record;
 
 export function nodeEvidence(node: MachineNode): EvidenceReport {
   const records = new Map([[node, recordsOf(node)]]);
@@ -59,10 +50,12 @@ export function nodeEvidence(node: MachineNode): EvidenceReport {
     }
     return records.get(other) as Found[];
   };
-  const facts = factDefinitions(node).map(({ name, value, rests, nodes = [node] }) => ({
+  const facts = factDefinitions(node).map(({ name, value, topics, nodes = [node] }) => ({
     name,
     value,
-    evidence: [...new Set(nodes)].flatMap(lookIn).filter(rests),
+    evidence: [...new Set(nodes)]
+      .flatMap(lookIn)
+      .filter((record) => record.topics.some((topic) => topics.includes(topic))),
   }));
   const used = new Set(facts.flatMap((fact) => fact.evidence));
   return {

@@ -33,8 +33,3 @@ export interface EvidenceReport {
   /** What the sources say of this device that none of the facts above rests on. */
   other: EvidenceRecord[];
 }
-
-/** A record, and the words by which facts find it: a file's name, a call's name, or the line itself. */
-export interface TaggedRecord extends Omit<EvidenceRecord, "source"> {
-  tag: string;
-}

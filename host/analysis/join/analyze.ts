@@ -29,6 +29,7 @@ export function analyze(input: MachineInput): Machine {
     if (!module || data === null) return [];
     return [
       {
+        source,
         kind,
         origin,
         rank: module.rank,

@@ -3,6 +3,7 @@ import type { ComputeResource, TopologyDevice } from "../../sources/hicr/json.js
 import { ancestor, type HwlocObject, listObjects, members } from "../../sources/hwloc/objects.js";
 import { numaObjects } from "../../sources/hwloc/system.js";
 import { exportedXml } from "../../sources/hwloc-library.js";
+
 import { numberAttribute, parseXml } from "../../sources/text/xml.js";
 
 /** By hwloc's `cache_type`. */

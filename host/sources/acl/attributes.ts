@@ -1,3 +1,6 @@
+import type { Field } from "../../model/bits.js";
+import type { Topic } from "../../model/citations.js";
+import { SDID } from "../../model/pods.js";
 export interface DeviceAttribute {
   id: number;
   /** Follows `ACL_DEV_ATTR_` in acl_rt.h. */
@@ -8,6 +11,9 @@ export interface DeviceAttribute {
   /** It differs between like chips, so a diff leaves it to the NPU's own fields. */
   identifies?: boolean;
   meanings?: Record<number, string>;
+  /** The other facts that rest on it, and its own bits. */
+  topics?: Topic[];
+  fields?: Field[];
 }
 
 /** Every `aclrtDevAttr`. */
@@ -27,13 +33,13 @@ export const DEVICE_ATTRIBUTES: DeviceAttribute[] = [
   { id: 210, name: "MAX_BLOCK_DIM_X", unit: "threads", zeroIsUnsupported: true },
   { id: 211, name: "MAX_BLOCK_DIM_Y", unit: "threads", zeroIsUnsupported: true },
   { id: 212, name: "MAX_BLOCK_DIM_Z", unit: "threads", zeroIsUnsupported: true },
-  { id: 301, name: "TOTAL_GLOBAL_MEM_SIZE", unit: "bytes" },
+  { id: 301, name: "TOTAL_GLOBAL_MEM_SIZE", unit: "bytes", topics: ["memory"] },
   { id: 302, name: "L2_CACHE_SIZE", unit: "bytes" },
-  { id: 401, name: "SMP_ID", identifies: true },
-  { id: 402, name: "PHY_CHIP_ID", identifies: true },
-  { id: 403, name: "SUPER_POD_DEVICE_ID", identifies: true },
-  { id: 404, name: "SUPER_POD_SERVER_ID", identifies: true },
-  { id: 405, name: "SUPER_POD_ID", identifies: true },
+  { id: 401, name: "SMP_ID", identifies: true, topics: ["Runs one system with ACL id"] },
+  { id: 402, name: "PHY_CHIP_ID", identifies: true, topics: ["On one chip with ACL id"] },
+  { id: 403, name: "SUPER_POD_DEVICE_ID", fields: SDID, identifies: true, topics: ["SuperPoD position"] },
+  { id: 404, name: "SUPER_POD_SERVER_ID", identifies: true, topics: ["SuperPoD position"] },
+  { id: 405, name: "SUPER_POD_ID", identifies: true, topics: ["SuperPoD position"] },
   { id: 406, name: "CUST_OP_PRIVILEGE", meanings: { 0: "limited system calls", 1: "wider system calls" } },
   { id: 407, name: "MAINBOARD_ID" },
   { id: 408, name: "HD_CONNECT_TYPE", meanings: { 0: "PCIe", 1: "HCCS", 2: "UB" } },
@@ -42,7 +48,7 @@ export const DEVICE_ATTRIBUTES: DeviceAttribute[] = [
     name: "DEVICE_FORM_FACTOR",
     meanings: { 0: "PoD", 1: "Kunpeng server", 2: "other server", 3: "PCIe card" },
   },
-  { id: 410, name: "SUPER_POD_CHASSIS_ID", identifies: true },
+  { id: 410, name: "SUPER_POD_CHASSIS_ID", identifies: true, topics: ["SuperPoD position"] },
   { id: 501, name: "IS_VIRTUAL", meanings: { 0: "physical", 1: "virtual instance" } },
   {
     id: 601,

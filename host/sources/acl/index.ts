@@ -1,3 +1,6 @@
+import { ACL_BIT_NAMES } from "../../core/connection.js";
+import type { Field } from "../../model/bits.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, PairFact, Part } from "../../model/facts.js";
 import { HUAWEI } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
@@ -11,6 +14,9 @@ import { readNpu } from "./npu.js";
 
 const VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES";
 const RUNS_ON_DEVICE = 0;
+export const ACL_TOPOLOGY = ACL_BIT_NAMES.map(([bit, name]): Field => [Math.log2(bit), 1, name]).sort(
+  ([a], [b]) => a - b,
+);
 
 /** The logical id of each user id. Like the runtime, this stops at the first character that does not belong. */
 function logicalIds(variable: string | undefined, devices: number[]): number[] {
@@ -55,9 +61,9 @@ function nameGroups(parts: Part[]): void {
 function readPairs(calls: Calls, parts: Part[]): PairFact[] {
   const mask = (from: Part, to: Part): string | undefined => {
     const ids = [from, to].map(({ indices }) => indices?.acl as number);
-    return calls.number("aclrtGetDevicesTopo", ...ids) === undefined
-      ? undefined
-      : calls.text("aclrtGetDevicesTopo", ...ids);
+    const bits =
+      calls.number("aclrtGetDevicesTopo", ...ids) === undefined ? undefined : calls.text("aclrtGetDevicesTopo", ...ids);
+    return calls.cited([from.id, to.id], ["links"], bits, bits ? [bits, ACL_TOPOLOGY] : undefined);
   };
   return parts.flatMap((from, position) =>
     parts.slice(position + 1).flatMap((to) => {
@@ -79,20 +85,21 @@ function refusals(calls: Calls): string[] {
   );
 }
 
-function read(source: Source, snapshot: Snapshot): Facts {
-  const calls = new Calls(source);
+function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
+  const calls = new Calls(source, cite);
   const devices = calls.indices("aclrtGetDeviceCount");
   const logical = logicalIds(snapshot.context[VISIBLE_DEVICES], devices);
   const parts = devices.map((device) => readNpu(calls, device, logical[device]));
   numberSharedFunctions(parts);
   borrowFromDcmi(parts, snapshot);
   nameGroups(parts);
+  const pairs = readPairs(calls, parts);
   const runMode = calls.number("aclrtGetRunMode");
   return {
     parts,
     lists: "some",
     filtered: source.status !== "ok" || mayHideDevices(snapshot, VISIBLE_DEVICES, "ASCEND_VISIBLE_DEVICES"),
-    pairs: readPairs(calls, parts),
+    pairs,
     attributes: [
       ...attribute("Ascend SoC", calls.text("aclrtGetSocName")),
       ...attribute(

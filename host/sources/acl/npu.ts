@@ -24,7 +24,16 @@ function readAttribute(calls: Calls, device: number, definition: DeviceAttribute
 
 /** The NPU of one user id. `logical` is used if the runtime is too old to say. */
 export function readNpu(calls: Calls, device: number, logical: number | undefined): Part {
-  const attributes = DEVICE_ATTRIBUTES.map((definition) => readAttribute(calls, device, definition));
+  const { cited } = calls.about(`acl:${device}`);
+  const attributes = DEVICE_ATTRIBUTES.map((definition) => {
+    const { name, topics = [], fields } = definition;
+    const read = readAttribute(calls, device, definition);
+    return cited(
+      [name, ...topics],
+      read,
+      fields && typeof read.value === "number" ? [read.value >>> 0, fields] : undefined,
+    );
+  });
   const numberOf = (name: string): number | undefined => {
     const { value } = attributes.find((one) => one.name === name) as Attribute;
     return typeof value === "number" ? value : undefined;
@@ -45,17 +54,17 @@ export function readNpu(calls: Calls, device: number, logical: number | undefine
     virtual: virtual === undefined ? undefined : virtual === 1,
   });
   const physical = ["aclrtGetPhyDevIdByUserDevId", "aclrtGetPhyDevIdByLogicDevId"].map((name) =>
-    calls.number(name, device),
+    cited(["indices"], calls.number(name, device)),
   );
   return known<Part>({
     id: `acl:${device}`,
     type: "device",
     kind: "npu",
-    address: normalizeAddress(calls.text("aclrtDeviceGetPCIBusId", device) ?? ""),
-    serials: known({ uuid: serial(calls.struct(16, "aclrtDeviceGetUuid", device)?.uuid()) }),
+    address: normalizeAddress(cited(["address"], calls.text("aclrtDeviceGetPCIBusId", device)) ?? ""),
+    serials: known({ uuid: serial(cited(["serials"], calls.struct(16, "aclrtDeviceGetUuid", device))?.uuid()) }),
     indices: known({
       acl: device,
-      aclLogical: calls.number("aclrtGetLogicDevIdByUserDevId", device) ?? logical,
+      aclLogical: cited(["indices"], calls.number("aclrtGetLogicDevIdByUserDevId", device)) ?? logical,
       aclPhysical: physical[0] ?? physical[1],
     }),
     memoryBytes: numberOf("TOTAL_GLOBAL_MEM_SIZE"),

@@ -1,7 +1,9 @@
 import { normalizeAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Attribute, Facts, PairFact, Part } from "../../model/facts.js";
 import { NVIDIA } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
+import type { Citing } from "../library/calls.js";
 import { Calls } from "../library/calls.js";
 import { attribute, known, mayHideDevices, STATE, serial, yesOrNo } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
@@ -17,7 +19,7 @@ export interface CudaDevice {
   multiprocessors?: number;
 }
 
-function peerAttributes(calls: Calls, device: number): Attribute[] {
+function peerAttributes(calls: Calls, device: number, { attribute }: Citing): Attribute[] {
   const own = calls.all("cuDeviceGetP2PAttribute").filter(({ args }) => args[1] === device);
   const answers = (id: number): number[] =>
     own.filter(({ args }) => args[0] === id).flatMap(({ name, args }) => calls.number(name, ...args) ?? []);
@@ -35,19 +37,23 @@ function peerAttributes(calls: Calls, device: number): Attribute[] {
 
 function readDevice(calls: Calls, ordinal: number, device: number, notices: string[]): CudaDevice {
   const value = (id: number): number | undefined => calls.number("cuDeviceGetAttribute", id, device);
-  const [whole, own] = ["cuDeviceGetUuid", "cuDeviceGetUuid_v2"].map((name) => calls.struct(16, name, device)?.uuid());
-  const name = calls.text("cuDeviceGetName", device);
+  const citing = calls.about(`cuda:${ordinal}`);
+  const { cited, attribute } = citing;
+  cited(["indices"], calls.get("cuDeviceGet", ordinal));
+  const uuids = ["cuDeviceGetUuid", "cuDeviceGetUuid_v2"].map((name) => calls.struct(16, name, device)?.uuid());
+  const [whole, own] = cited(["serials", "MIG instance"], uuids);
+  const name = cited(["model"], calls.text("cuDeviceGetName", device));
   const mig = (whole !== undefined && own !== undefined && whole !== own) || / MIG /.test(name ?? "");
-  const [major, minor] = [value(CUDA_ATTRIBUTES.major), value(CUDA_ATTRIBUTES.minor)];
-  const multiprocessors = value(CUDA_ATTRIBUTES.multiprocessors);
-  const memoryBytes = calls.number("cuDeviceTotalMem_v2", device);
-  const hostNuma = value(CUDA_ATTRIBUTES.hostNuma) ?? -1;
-  const cliques = readCliques(calls, device, notices);
+  const [major, minor] = cited(["Compute capability"], [value(CUDA_ATTRIBUTES.major), value(CUDA_ATTRIBUTES.minor)]);
+  const multiprocessors = cited(["Multiprocessors"], value(CUDA_ATTRIBUTES.multiprocessors));
+  const memoryBytes = cited(["Memory for CUDA"], calls.number("cuDeviceTotalMem_v2", device));
+  const hostNuma = cited(["Nearest host NUMA node"], value(CUDA_ATTRIBUTES.hostNuma)) ?? -1;
+  const cliques = cited(["fabric", "Cliques from CUDA"], readCliques(calls, device, notices));
   const part = known<Part>({
     id: `cuda:${ordinal}`,
     type: "device",
     kind: "gpu",
-    address: normalizeAddress(calls.text("cuDeviceGetPCIBusId", device) ?? ""),
+    address: normalizeAddress(cited(["address"], calls.text("cuDeviceGetPCIBusId", device)) ?? ""),
     model: name?.replace(/ MIG .*/, ""),
     // An instance's UUID changes whenever the GPU is partitioned, so it is no serial number.
     serials: known({ uuid: serial(mig ? (whole === own ? undefined : whole) : (whole ?? own)) }),
@@ -68,7 +74,7 @@ function readDevice(calls: Calls, ordinal: number, device: number, notices: stri
       ...attribute("Fabric memory handles", yesOrNo(value(CUDA_ATTRIBUTES.fabricHandles))),
       ...attribute("Multicast", yesOrNo(value(CUDA_ATTRIBUTES.multicast))),
       ...attribute("Nearest host NUMA node", hostNuma < 0 ? undefined : hostNuma, STATE),
-      ...peerAttributes(calls, device),
+      ...peerAttributes(calls, device, citing),
       ...(typeof cliques === "string" ? [{ name: "Cliques from CUDA", value: null, note: cliques, state: true }] : []),
     ],
   }) as Part;
@@ -88,14 +94,15 @@ function readPairs(calls: Calls, devices: CudaDevice[]): PairFact[] {
     devices.slice(position + 1).flatMap((to) => {
       const forth = calls.number("cuDeviceCanAccessPeer", from.device, to.device);
       const back = calls.number("cuDeviceCanAccessPeer", to.device, from.device);
+      calls.cited([from.part.id, to.part.id], ["CUDA peers"], back);
       if (forth === undefined || back === undefined) return [];
       return [{ from: from.part.id, to: to.part.id, dialect: "nvidia" as const, peerAccess: Boolean(forth && back) }];
     }),
   );
 }
 
-function read(source: Source, snapshot: Snapshot): Facts {
-  const calls = new Calls(source);
+function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
+  const calls = new Calls(source, cite);
   const notices: string[] = [];
   const listed = readCudaDevices(calls, notices);
   // MIG instances share their GPU's address; and a device with no name to join it by would be listed twice.

@@ -1,6 +1,7 @@
 import { formatAddress } from "../../model/address.js";
 import { ATTRIBUTES } from "../../model/attributes.js";
 import type { Part } from "../../model/facts.js";
+import { SDID } from "../../model/pods.js";
 import type { Calls, Struct } from "../library/calls.js";
 import { DCMI_ERRORS, whyNot } from "../library/errors.js";
 import { attribute, known, numberSharedFunctions, STATE, serial } from "../library/facts.js";
@@ -52,13 +53,22 @@ function addressIn(pcie: Struct | undefined): string | undefined {
   return formatAddress({ domain, bus, device, function: fn });
 }
 
-function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: Part["indices"], label?: Struct): Chip {
-  const pcie = calls.struct(32, names.pcie, ...key);
+function readChip(calls: Calls, names: typeof BY_CARD, key: number[], readIndices: () => Part["indices"]): Chip {
+  const id = `dcmi:${key.join(".")}`;
+  const { cited } = calls.about(id);
+  const indices = cited(["indices"], readIndices());
+  const label = cited(
+    ["serials", "Product"],
+    names === BY_CARD ? calls.struct(1280, "dcmi_get_card_elabel_v2", key[0]) : undefined,
+  );
+  const pcie = cited(["address", "ids"], calls.struct(32, names.pcie, ...key));
   const address = addressIn(pcie);
-  const chip = calls.struct(96, names.chip, ...key);
+  const chip = cited(["model", "Chip version"], calls.struct(96, names.chip, ...key));
   const pod = calls.struct(24, names.info, ...key, ...SUPER_POD_QUERY);
-  const health = calls.number(names.health, ...key);
-  const networkHealth = calls.number(names.network, ...key);
+  cited(["SuperPoD size", "SuperPoD position"], pod, pod && [pod.u32(0), SDID]);
+  const die = cited(["serials"], calls.struct(20, names.die, ...key, VIRTUAL_DIE));
+  const health = cited([ATTRIBUTES.npuHealth], calls.number(names.health, ...key));
+  const networkHealth = cited([ATTRIBUTES.npuNetwork], calls.number(names.network, ...key));
   const condition = (name: string, call: string, words: string[]): Part["attributes"] & object => {
     const level = calls.number(call, ...key);
     if (level === undefined)
@@ -67,7 +77,7 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: P
   };
   const podSize = pod?.u32(4);
   const part = known<Part>({
-    id: `dcmi:${key.join(".")}`,
+    id,
     type: "device",
     kind: "npu",
     address,
@@ -76,7 +86,7 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: P
     model: chip?.text(32, 32) && `${chip.text(0, 32) ?? ""}${chip.text(32, 32)}`,
     serials: known({
       board: serial(label?.text(1024, 256)),
-      chip: serial(calls.struct(20, names.die, ...key, VIRTUAL_DIE)?.hex(0, 20)),
+      chip: serial(die?.hex(0, 20)),
     }),
     indices: indices && known(indices),
     lost: health === NOT_FOUND || undefined,
@@ -90,24 +100,26 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], indices: P
       ...condition(ATTRIBUTES.npuNetwork, names.network, NETWORK_HEALTH),
     ],
   }) as Part;
-  return { key, part };
+  return { key, part: cited([], part) };
 }
 
 /** Every NPU that DCMI names by an address or a physical id. */
 export function readChips(calls: Calls): Chip[] {
   const ids = (name: string): number[] => [...new Set((calls.outputs(name) ?? []).map(Number))];
   const onCards = ids("dcmi_get_card_list").flatMap((card) =>
-    calls.indices("dcmi_get_device_id_in_card", card).map((chip) => {
-      const aclLogical = calls.number("dcmi_get_device_logic_id", card, chip);
-      const aclPhysical = calls.number("dcmi_get_device_phyid_from_logicid", aclLogical ?? -1);
-      const label = calls.struct(1280, "dcmi_get_card_elabel_v2", card);
-      return readChip(calls, BY_CARD, [card, chip], { aclLogical, aclPhysical }, label);
-    }),
+    calls.indices("dcmi_get_device_id_in_card", card).map((chip) =>
+      readChip(calls, BY_CARD, [card, chip], () => {
+        const aclLogical = calls.number("dcmi_get_device_logic_id", card, chip);
+        return { aclLogical, aclPhysical: calls.number("dcmi_get_device_phyid_from_logicid", aclLogical ?? -1) };
+      }),
+    ),
   );
-  const alone = ids("dcmiv2_get_device_list").map((aclLogical) => {
-    const aclPhysical = calls.number("dcmiv2_get_chip_phy_id_by_dev_id", aclLogical);
-    return readChip(calls, BY_DEVICE, [aclLogical], { aclLogical, aclPhysical });
-  });
+  const alone = ids("dcmiv2_get_device_list").map((aclLogical) =>
+    readChip(calls, BY_DEVICE, [aclLogical], () => ({
+      aclLogical,
+      aclPhysical: calls.number("dcmiv2_get_chip_phy_id_by_dev_id", aclLogical),
+    })),
+  );
   const chips = [...onCards, ...alone].filter(({ part }) => part.address || part.indices?.aclPhysical !== undefined);
   numberSharedFunctions(chips.map(({ part }) => part));
   return chips;

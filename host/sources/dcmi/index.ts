@@ -1,3 +1,4 @@
+import type { Cite } from "../../model/citations.js";
 import type { Facts, PairFact } from "../../model/facts.js";
 import { HUAWEI } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
@@ -17,14 +18,15 @@ function readPairs(calls: Calls, chips: Chip[]): PairFact[] {
   return chips.flatMap((from, position) =>
     chips.slice(position + 1).flatMap((to) => {
       const type = calls.number("dcmi_get_topo_info_by_device_id", ...from.key, ...to.key) ?? -1;
+      calls.cited([from.part.id, to.part.id], ["links"], type);
       const word = type === UB && from.part.device === ASCEND_950 ? "UB" : WORDS[type];
       return word ? [{ from: from.part.id, to: to.part.id, dialect: "ascend" as const, word }] : [];
     }),
   );
 }
 
-function read(source: Source, snapshot: Snapshot): Facts {
-  const calls = new Calls(source);
+function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
+  const calls = new Calls(source, cite);
   const chips = readChips(calls);
   return {
     parts: chips.map(({ part }) => part),

@@ -1,4 +1,5 @@
 import { normalizeAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Cpu, DeviceKind, Facts, Indices, NumaNode, Part } from "../../model/facts.js";
 import { parseJson } from "../../snapshot/validate.js";
 import { rangeList } from "../hwloc/objects.js";
@@ -21,6 +22,17 @@ const ACCELERATORS: [RegExp, DeviceKind, keyof Indices][] = [
   [/OpenCL Accelerator/, "accelerator", "opencl"],
   [DEVICE_TYPES.opencl, "other", "opencl"],
 ];
+
+const TOPICS = new Map(
+  Object.entries({
+    Type: "HiCR device type",
+    Name: "model",
+    "PCI Address": "address",
+    "Device Identifier": "indices",
+    "Compute Resources": "Compute resources",
+    "Memory Spaces": "memory",
+  }),
+);
 
 function idIn({ properties }: ComputeResource, key: string): number | undefined {
   const value = properties?.[key];
@@ -60,7 +72,7 @@ function readNodes(domains: TopologyDevice[], notices: string[]): { numaNodes: N
 }
 
 /** Several back ends may list one device. Where they give its address it becomes one part, with all their indices. */
-function readParts(devices: TopologyDevice[]): Part[] {
+function readParts(devices: TopologyDevice[], all: TopologyDevice[], cite?: Cite): Part[] {
   const parts = new Map<string, Part>();
   for (const [position, device] of devices.entries()) {
     const [, kind = "other", index] = ACCELERATORS.find(([type]) => type.test(device.type)) ?? [];
@@ -80,17 +92,26 @@ function readParts(devices: TopologyDevice[]): Part[] {
     const identifier = idIn(device, "Device Identifier");
     if (index && identifier !== undefined) part.indices = { [index]: identifier, ...part.indices };
     parts.set(id, part);
+    if (!cite) continue;
+    const { type, properties, computeResources, memorySpaces } = device;
+    const fields = { Type: type, ...properties, "Compute Resources": computeResources, "Memory Spaces": memorySpaces };
+    for (const [key, value] of Object.entries(fields))
+      cite(id, [TOPICS.get(key) ?? ""], `Devices[${all.indexOf(device)}], ${key}`, JSON.stringify(value));
   }
   return [...parts.values()];
 }
 
-function read(text: string): Facts {
+function read(text: string, cite?: Cite): Facts {
   const devices = devicesFromHicr(parseJson(jsonWithin(text)));
   const isDomain = ({ type }: TopologyDevice): boolean => DEVICE_TYPES.hwloc.test(type);
   const notices = ["a HiCR topology holds no PCI tree and no links, so the paths between its devices are unknown"];
   const domains = devices.filter(isDomain);
   return {
-    parts: readParts(devices.filter((device) => !isDomain(device))),
+    parts: readParts(
+      devices.filter((device) => !isDomain(device)),
+      devices,
+      cite,
+    ),
     lists: "some",
     filtered: true,
     system: domains.length > 0 ? readNodes(domains, notices) : undefined,

@@ -1,8 +1,10 @@
 // Host bridges and PCI functions.
+
 import { formatBus, normalizeAddress } from "../../model/address.js";
+import type { Cite, Topic } from "../../model/citations.js";
 import type { Part, SlotFact } from "../../model/facts.js";
 import { excerpt, lineError } from "../text/paste.js";
-import { realAttribute } from "../text/xml.js";
+import { childrenNamed, citation, citeAttributes, realAttribute } from "../text/xml.js";
 import { ancestor, type HwlocObject, members, rangeList } from "./objects.js";
 import { addOsDevice } from "./os-devices.js";
 import { localNode, numaObjects } from "./system.js";
@@ -10,6 +12,31 @@ import { localNode, numaObjects } from "./system.js";
 /** Class, ids, subsystem ids, revision and, in version 3, programming interface. */
 const PCI_TYPE = /^(\w{4}) \[(\w{4}):(\w{4})\] \[(\w{4}):(\w{4})\] (\w\w)(?: (\w\w))?/;
 const IO_TYPES = ["Bridge", "PCIDev", "OSDev"];
+
+/** By the name of an attribute or of an `<info>`. */
+const TOPICS = new Map<string, Topic[]>([
+  ["pci_type", ["ids", "class"]],
+  ["bridge_type", ["role"]],
+  ["pci_link_speed", ["link"]],
+  ["PCISlot", ["slot"]],
+  ...["pci_busid", "bridge_pci"].map((name): [string, Topic[]] => [name, ["address"]]),
+  ...["PCIVendor", "PCIDevice", "GPUModel"].map((name): [string, Topic[]] => [name, ["model"]]),
+  ...["NVIDIAUUID", "NVIDIASerial", "AMDSerial", "Address", "NodeGUID"].map((name): [string, Topic[]] => [
+    name,
+    ["serials"],
+  ]),
+]);
+
+function citeObject(object: HwlocObject, { id, interfaces }: Part, cite: Cite): void {
+  const { element, type } = object;
+  const { name = "" } = element.attributes;
+  const holder = ancestor(object, (above) => !IO_TYPES.includes(above.type));
+  if (type !== "OSDev") citeAttributes(element, id, TOPICS, cite);
+  else cite(id, [interfaces?.some((one) => one.name === name) ? name : "indices"], ...citation(element));
+  for (const info of childrenNamed(element, "info"))
+    cite(id, TOPICS.get(info.attributes.name ?? "") ?? [], ...citation(info));
+  if (holder) cite(id, ["numa", "cpus"], ...citation(holder.element, ["type", "cpuset", "nodeset"]));
+}
 
 function hostBridge({ element }: HwlocObject): Part {
   const range = element.attributes.bridge_pci ?? "";
@@ -47,7 +74,7 @@ export interface Devices {
   slots: SlotFact[];
 }
 
-export function readDevices(objects: HwlocObject[], version: number): Devices {
+export function readDevices(objects: HwlocObject[], version: number, cite?: Cite): Devices {
   const nodes = numaObjects(objects);
   const localities = new Map<HwlocObject, Pick<Part, "numa" | "cpus">>();
   const locality = (object: HwlocObject): Pick<Part, "numa" | "cpus"> | undefined => {
@@ -84,5 +111,6 @@ export function readDevices(objects: HwlocObject[], version: number): Devices {
     const slot = object.info.get("PCISlot");
     if (slot && !isHost) slots.push({ source: "hwloc", name: slot, address: part.id.slice(0, -2) });
   }
+  if (cite) for (const [object, part] of partOf) citeObject(object, part, cite);
   return { partOf, parts: [...parts.values()], slots };
 }

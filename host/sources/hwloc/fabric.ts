@@ -1,4 +1,5 @@
 // NVLink and XGMI, from hwloc's bandwidth matrices.
+import type { Cite } from "../../model/citations.js";
 
 import type { FabricLink, Facts, Part } from "../../model/facts.js";
 import { NVIDIA } from "../../model/vendors.js";
@@ -29,6 +30,7 @@ export function readFabric(
   topology: XmlElement,
   objects: HwlocObject[],
   { partOf, parts }: Devices,
+  cite?: Cite,
 ): Pick<Facts, "links" | "listsFabric"> {
   const byIndex = new Map(objects.map((object) => [numberAttribute(object.element, "gp_index"), object]));
   const links: FabricLink[] = [];
@@ -37,7 +39,7 @@ export function readFabric(
     ["nvlink", "NVLinkBandwidth"],
     ["xgmi", "XGMIBandwidth"],
   ] as const) {
-    const { indexes = [], rows = [] } = readDistances(topology, name) ?? {};
+    const { indexes = [], rows = [], line } = readDistances(topology, name) ?? {};
     const ends = indexes.map((index) => byIndex.get(index));
     for (const [row, object] of ends.entries()) {
       const gpu = object?.type === "OSDev" && partOf.get(object);
@@ -52,6 +54,7 @@ export function readFabric(
         return [{ kind, from: gpu.id, far: isGpu ? "device" : "switch", to: to.id, megabytes }];
       });
       if (kind === "nvlink") countLinks(gpu, own);
+      cite?.(gpu.id, ["links"], `line ${line}, its row of the matrix`, `name="${name}" ${rows[row].join(" ")}`);
       links.push(...own);
       covered.add(gpu);
     }

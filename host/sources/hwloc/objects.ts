@@ -70,6 +70,7 @@ export interface Distances {
   /** `gp_index` of each row, or `os_index` for NUMA nodes. */
   indexes: number[];
   rows: number[][];
+  line?: number;
 }
 
 export function readDistances(topology: XmlElement, name: string): Distances | undefined {
@@ -88,5 +89,5 @@ export function readDistances(topology: XmlElement, name: string): Distances | u
   if (values.length !== size * size || [...indexes, ...values].some(Number.isNaN)) {
     throw lineError(element.line, `the ${name} matrix is damaged: it has ${values.length} values for ${size} objects`);
   }
-  return { indexes, rows: indexes.map((_, row) => values.slice(row * size, (row + 1) * size)) };
+  return { line: element.line, indexes, rows: indexes.map((_, row) => values.slice(row * size, (row + 1) * size)) };
 }

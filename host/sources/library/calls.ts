@@ -1,6 +1,8 @@
+import type { Citation, Cite, Topic } from "../../model/citations.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
+import { attribute } from "./facts.js";
 
 export const MISSING_SYMBOL = "missing symbol";
 
@@ -17,6 +19,11 @@ function keyOf(args: Argument[]): Argument {
   return key;
 }
 
+export interface Citing {
+  cited<T>(topics: Topic[], value: T, mask?: Citation[2]): T;
+  attribute: typeof attribute;
+}
+
 /** A library's recorded calls, looked up by name and arguments. A call that failed, or was never made, gives undefined. */
 export class Calls {
   readonly list: Call[];
@@ -24,7 +31,13 @@ export class Calls {
   readonly wasCutShort: boolean;
   private readonly byName = new Map<string, { calls: Call[]; byArguments: Map<Argument, Call>; missing?: Call }>();
 
-  constructor(source: Source) {
+  /** The calls looked up since the last citation. */
+  private readonly consulted = new Set<Call>();
+
+  constructor(
+    source: Source,
+    private readonly cite?: Cite,
+  ) {
     this.list = (source.data as LibraryData).calls;
     this.wasCutShort = source.status !== "ok" && source.status !== "partial";
     for (const call of this.list) {
@@ -43,7 +56,29 @@ export class Calls {
 
   private find(name: string, args: Argument[]): Call | undefined {
     const named = this.byName.get(name);
-    return named?.byArguments.get(keyOf(args)) ?? named?.missing;
+    const call = named?.byArguments.get(keyOf(args)) ?? named?.missing;
+    if (this.cite && call) this.consulted.add(call);
+    return call;
+  }
+
+  /** Passes `value` through, and cites for these parts the calls that were just looked up to get it. */
+  cited<T>(ids: string[], topics: Topic[], value: T, mask?: Citation[2]): T {
+    if (!this.cite) return value;
+    for (const { name, args, code, outputs = [], error } of this.consulted) {
+      const raw = code === 0 ? outputs.join(", ") || "returned 0" : (error ?? `returned ${code ?? "no code"}`);
+      for (const id of ids) this.cite(id, topics, `${name}(${args.join(", ")})`, raw, code === 0 ? mask : undefined);
+    }
+    this.consulted.clear();
+    return value;
+  }
+
+  /** `cited`, and an `attribute` that cites, for one part. Earlier look-ups were not about it. */
+  about(id: string): Citing {
+    this.cited([], [], undefined);
+    return {
+      cited: (topics, value, mask) => this.cited([id], topics, value, mask),
+      attribute: (name, value, traits) => attribute(name, this.cited([id], [name], value), traits),
+    };
   }
 
   private answer(name: string, args: Argument[]): Call["outputs"] {

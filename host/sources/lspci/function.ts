@@ -1,9 +1,12 @@
 // What one block says about its function. Bytes, where there are any, go to the core to be decoded.
+
 import { formatAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { LinkFacts, Part } from "../../model/facts.js";
 import { parseSpeed } from "../../model/link-speed.js";
 import { classFromName, identify, isLookAlike } from "../text/names.js";
 import type { Block } from "./blocks.js";
+import { HEX_ROW } from "./blocks.js";
 
 /** By config space's code. */
 const PORT_TYPES = [
@@ -23,9 +26,18 @@ const PORT_TYPES = [
 const ACS_FLAGS = ["SrcValid", "TransBlk", "ReqRedir", "CmpltRedir", "UpstreamFwd", "EgressCtrl", "DirectTrans"];
 export const UPSTREAM_PORT = 5;
 export const DOWNSTREAM_PORT = 6;
-const LINK_REGISTERS = ["LnkCap", "LnkSta"].map(
-  (name) => new RegExp(`^${name}:.{0,80}?Speed ([^,]{0,40}), Width x(\\d+)`, "im"),
-);
+/** The decoded lines that are read, by the topic that each is cited for.  */
+export const DETAILS = {
+  linkLimit: /^LnkCap:.{0,80}?Speed ([^,]{0,40}), Width x(\d+)/im,
+  link: /^LnkSta:.{0,80}?Speed ([^,]{0,40}), Width x(\d+)/im,
+  role: /^Capabilities: \[\w+\] Express (?:\(v\d+\) )?([^,(\n]+)/im,
+  acs: /^ACSCtl:.*DirectTrans[+-]/im,
+  slot: /^Slot #(\d+),|^Physical Slot: (.+)/im,
+  driver: /^Kernel driver in use: (\S+)/im,
+  serials: /Device Serial Number ((?:[0-9a-f]{2}-){7}[0-9a-f]{2})/i,
+  numa: /\bNUMA node:? (\d+)/i,
+  iommu: /\bIOMMU group:? (\d+)/i,
+};
 const HEADER = { type: 0x0e, secondaryBus: 0x19, subordinateBus: 0x1a };
 
 export interface Listed {
@@ -65,16 +77,16 @@ function readLink(details: string): LinkFacts | undefined {
     const [, speed, width] = register.exec(details) ?? [];
     return [parseSpeed(speed), number(width, 10)];
   };
-  const [[maxSpeed, maxWidth], [speed, width]] = LINK_REGISTERS.map(read);
+  const [[maxSpeed, maxWidth], [speed, width]] = [DETAILS.linkLimit, DETAILS.link].map(read);
   return maxWidth === undefined && width === undefined ? undefined : { speed, width, maxSpeed, maxWidth };
 }
 
 /** That a capability is absent can be said only of a whole block, read as root and not thinned by grep. */
 function readCapabilities({ details, closed }: Block): Partial<Part> {
   const isWhole = closed && /^(Control|Flags): /im.test(details) && !/<(access denied|chain \w+)>/i.test(details);
-  const express = /^Capabilities: \[\w+\] Express (?:\(v\d+\) )?([^,(\n]+)/im.exec(details)?.[1].trim().toLowerCase();
+  const express = DETAILS.role.exec(details)?.[1].trim().toLowerCase();
   const portType = PORT_TYPES.findIndex((name) => name.toLowerCase() === express);
-  const acs = /^ACSCtl:.*DirectTrans[+-]/im.exec(details)?.[0].toLowerCase();
+  const acs = DETAILS.acs.exec(details)?.[0].toLowerCase();
   const lacksAcs = isWhole && /^Capabilities: \[100\b/im.test(details) && !/Access Control Services/i.test(details);
   const acsBits = ACS_FLAGS.map((flag, bit) => (acs?.includes(`${flag.toLowerCase()}+`) ? 1 << bit : 0));
   return {
@@ -82,19 +94,19 @@ function readCapabilities({ details, closed }: Block): Partial<Part> {
     portSlot: number(/^Slot #(\d+),/im.exec(details)?.[1], 10),
     acsControl: acs ? acsBits.reduce((bits, bit) => bits | bit) : lacksAcs ? -1 : undefined,
     link: readLink(details),
-    driver: /^Kernel driver in use: (\S+)/im.exec(details)?.[1] ?? (isWhole ? null : undefined),
+    driver: DETAILS.driver.exec(details)?.[1] ?? (isWhole ? null : undefined),
   };
 }
 
 function readDetails(details: string): Partial<Part> {
   const field = (pattern: RegExp): string | undefined => pattern.exec(details)?.[1];
   const subsystem = identify(field(/^(?:Capabilities: \[\w+\] )?Subsystem: (.*)/im) ?? "");
-  const serial = field(/Device Serial Number ((?:[0-9a-f]{2}-){7}[0-9a-f]{2})/i)?.replaceAll("-", "");
+  const serial = field(DETAILS.serials)?.replaceAll("-", "");
   const hasSubsystem = subsystem.vendor && subsystem.device !== undefined;
   return {
     ...(hasSubsystem ? { subsystemVendor: subsystem.vendor, subsystemDevice: subsystem.device } : {}),
-    numa: number(field(/\bNUMA node:? (\d+)/i), 10),
-    iommuGroup: number(field(/\bIOMMU group:? (\d+)/i), 10),
+    numa: number(field(DETAILS.numa), 10),
+    iommuGroup: number(field(DETAILS.iommu), 10),
     serials: serial && /[1-9a-e]/i.test(serial) ? { pcie: serial.toLowerCase() } : undefined,
     twinKey: field(/^\[V3\] Vendor specific: (\S+)/im),
     lost: /Unknown header type 7f/i.test(details) || undefined,
@@ -135,4 +147,13 @@ export function readFunction(block: Block): Listed {
     occupied: part.portType === UPSTREAM_PORT || /\bDLActive\+/i.test(details),
     slot: /^Physical Slot: (.+)/im.exec(details)?.[1],
   };
+}
+
+export function citeBlock({ block, part: { id } }: Listed, lines: string[], cite: Cite): void {
+  cite(id, ["address", "model", "ids", "class"], block.line, lines[block.line - 1]);
+  for (let line = block.line + 1; line <= block.lastLine; line++) {
+    const text = lines[line - 1].trim();
+    const topics = Object.entries(DETAILS).flatMap(([topic, pattern]) => (pattern.test(text) ? topic : []));
+    if (text && !HEX_ROW.test(text)) cite(id, topics, line, text);
+  }
 }

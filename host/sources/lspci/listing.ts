@@ -1,5 +1,5 @@
 // lspci's list of functions: plain, decoded (-v to -vvv), in hexadecimal (-x to -xxxx), or both.
-
+import type { Cite } from "../../model/citations.js";
 import type { Facts, SlotFact } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
@@ -7,7 +7,7 @@ import { lineError } from "../text/paste.js";
 import { hasBlocks, readBlocks } from "./blocks.js";
 import { type BusTree, linkBuses } from "./buses.js";
 import { wasFiltered } from "./filter.js";
-import { type Listed, readFunction } from "./function.js";
+import { citeBlock, type Listed, readFunction } from "./function.js";
 import { redactListing } from "./redact.js";
 
 /** The lines that end a block, if its function has a driver. */
@@ -44,8 +44,10 @@ function checkEnd(listed: Listed[], { looksWhole, empty }: BusTree): boolean {
   return !endsWell || unexplained.some(({ buses }) => !block.closed || buses?.subordinate !== buses?.secondary);
 }
 
-function readListing(text: string): Facts {
+function readListing(text: string, cite?: Cite): Facts {
   const listed = readBlocks(text).map(readFunction);
+  const lines = cite ? text.split("\n") : [];
+  if (cite) for (const entry of listed) citeBlock(entry, lines, cite);
   const tree = linkBuses(listed, wasFiltered(text));
   const mayBeCut = checkEnd(listed, tree);
   const hasBuses = listed.some(({ buses }) => buses);

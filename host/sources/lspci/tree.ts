@@ -1,6 +1,7 @@
 // The drawing of `lspci -t`. A branch belongs to the bus whose first branch is in the same column.
 
 import { formatAddress, formatBus } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, Part } from "../../model/facts.js";
 import { AMD } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
@@ -38,6 +39,7 @@ interface Drawing {
   domain?: number;
   /** Lines were taken out of the middle. */
   hasGaps: boolean;
+  cite?(id: string, line: number): void;
 }
 
 const isDrawn = (text: string): boolean => FIRST_LINE.test(text) || BRANCH_LINE.test(text);
@@ -52,6 +54,7 @@ function addPart(drawing: Drawing, part: Part, line: number): void {
   if (drawing.parts.has(part.id)) throw lineError(line, `${part.id} is drawn twice`);
   drawing.parts.set(part.id, part);
   drawing.filled.add(part.parent);
+  drawing.cite?.(part.id, line);
   enforceLimit("functions", drawing.parts.size, "functions");
 }
 
@@ -136,10 +139,12 @@ function readLine(drawing: Drawing, text: string, line: number): void {
   if (level && !/(\]--?|\.[0-7]--)$/.test(text)) throw lineError(line, "the tree is cut off in the middle of a branch");
 }
 
-function readTree(text: string): Facts {
+function readTree(text: string, cite?: Cite): Facts {
+  const lines = text.split("\n");
   const drawing: Drawing = { parts: new Map(), open: new Map(), filled: new Set(), hasGaps: wasFiltered(text) };
+  drawing.cite = cite && ((id, line) => cite(id, ["address", "model", "ids"], line, lines[line - 1]));
   let last = 0;
-  for (const [index, raw] of text.split("\n").entries()) {
+  for (const [index, raw] of lines.entries()) {
     if (!isDrawn(raw)) {
       if (/^[ \t|]*-[01][0-9a-f]\.[0-7]/i.test(raw))
         throw lineError(index + 1, "the backslash of this branch was lost");

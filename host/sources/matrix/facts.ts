@@ -1,3 +1,4 @@
+import type { Cite } from "../../model/citations.js";
 import type { Facts, PairFact, Part } from "../../model/facts.js";
 import { lineError } from "../text/paste.js";
 import type { Row, Table } from "./table.js";
@@ -33,10 +34,17 @@ export function tableFacts(
   table: Table,
   dialect: PairFact["dialect"],
   accelerator: (row: Row) => Part | undefined,
+  cite?: Cite,
 ): Facts {
   const { rows, notices } = table;
   const legend = readNicLegend(table);
   const parts = rows.map((row) => accelerator(row) ?? nicPart(row, legend));
+  for (const [at, { id, interfaces = [] }] of parts.entries()) {
+    const { line, text } = rows[at];
+    cite?.(id, ["model", "ids", "indices", "links", "numa", "cpus", "GPU NUMA ID", id], line, text);
+    const named = table.below.lines.findIndex((other) => LEGEND_LINE.exec(other)?.[1].toUpperCase() === id);
+    if (named >= 0) cite?.(id, [interfaces[0]?.name], table.below.first + named, table.below.lines[named]);
+  }
   const pairs = rows.flatMap((row, a) =>
     rows.slice(0, a).map((other, b): PairFact => {
       const word = row.cells[b] === "NA" ? other.cells[a] : row.cells[b];

@@ -32,6 +32,6 @@ export const npuSmi: SourceModule = textModule({
   title: "npu-smi info -t topo",
   rank: "imported",
   recognise: (text) => hasTable(text, DIALECT),
-  read: (text) => tableFacts(readTable(text, DIALECT), "ascend", npuPart),
+  read: (text, cite) => tableFacts(readTable(text, DIALECT), "ascend", npuPart, cite),
   redact: (text, redactor) => redactTable(text, readTable(text, DIALECT), redactor),
 });

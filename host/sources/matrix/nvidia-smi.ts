@@ -43,6 +43,6 @@ export const nvidiaSmi: SourceModule = textModule({
   title: "nvidia-smi topo -m",
   rank: "imported",
   recognise: (text) => hasTable(text, DIALECT),
-  read: (text) => tableFacts(readTable(text, DIALECT), "nvidia", gpuPart),
+  read: (text, cite) => tableFacts(readTable(text, DIALECT), "nvidia", gpuPart, cite),
   redact: (text, redactor) => redactTable(text, readTable(text, DIALECT), redactor),
 });

@@ -11,6 +11,7 @@ export interface Dialect {
 
 export interface Row {
   line: number;
+  text: string;
   label: string;
   /** One for each row. */
   cells: string[];
@@ -139,7 +140,13 @@ export function readTable(text: string, dialect: Dialect): Table {
     const isWhole = values.length === headings.length;
     if (!isWhole && values.some(isNumberList))
       notices.add("affinity is unknown where values and headings differ in number");
-    return { line, label, cells, affinity: new Map(isWhole ? values.map((value, at) => [headings[at], value]) : []) };
+    return {
+      line,
+      text: lines[line - 1],
+      label,
+      cells,
+      affinity: new Map(isWhole ? values.map((value, at) => [headings[at], value]) : []),
+    };
   });
 
   const next = below.findIndex((line) => !FILLER.test(line));

@@ -52,10 +52,10 @@ export function fabricAttributes(fabric: FabricFacts | undefined): Attribute[] {
 }
 
 /** Where the GPU sits in its rack. That differs between like nodes. */
-export function platformAttributes(calls: Calls, gpu: number): Attribute[] {
+export function platformAttributes(calls: Calls, gpu: number, id: string): Attribute[] {
   const platform = calls.struct(41, "nvmlDeviceGetPlatformInfo", gpu, PLATFORM_VERSION);
   const chassis = platform?.text(20, 16);
-  return [
+  const attributes = [
     ...attribute("Module id", calls.number("nvmlDeviceGetModuleId", gpu) ?? platform?.u8(40)),
     // A server that is in no rack answers with zeros.
     ...(platform && chassis
@@ -67,4 +67,9 @@ export function platformAttributes(calls: Calls, gpu: number): Attribute[] {
         ]
       : []),
   ];
+  return calls.cited(
+    [id],
+    attributes.map(({ name }) => name),
+    attributes,
+  );
 }

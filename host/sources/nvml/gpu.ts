@@ -1,6 +1,7 @@
+import { FABRIC_HEALTH } from "../../model/fabric.js";
 import type { Part } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
-import { attribute, known, STATE, serial } from "../library/facts.js";
+import { known, STATE, serial } from "../library/facts.js";
 import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";
 import { addressIn, PCI_INFO_BYTES } from "./structs.js";
 
@@ -12,11 +13,16 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
   const number = (name: string): number | undefined => calls.number(`nvmlDeviceGet${name}`, gpu);
   const bits = (name: string, ...args: number[]): string | undefined =>
     calls.struct(0, `nvmlDeviceGet${name}`, gpu, ...args)?.bits();
-  const pci = calls.struct(PCI_INFO_BYTES, "nvmlDeviceGetPciInfo_v3", gpu);
-  const nodes = bits("MemoryAffinity", 0);
-  const cpus = bits("CpuAffinity");
-  const [mig, pendingMig] = calls.outputs("nvmlDeviceGetMigMode", gpu) ?? [];
+  const { cited, attribute } = calls.about(gpuId(gpu));
+  cited(["indices", "Unreachable"], calls.get("nvmlDeviceGetHandleByIndex_v2", gpu));
+  const pci = cited(["address", "ids"], calls.struct(PCI_INFO_BYTES, "nvmlDeviceGetPciInfo_v3", gpu));
+  const nodes = cited(["numa", "Memory affinity"], bits("MemoryAffinity", 0));
+  const cpus = cited(["cpus", "CPU affinity"], bits("CpuAffinity"));
+  const [mig, pendingMig] =
+    cited(["MIG mode", "MIG mode after a reset"], calls.outputs("nvmlDeviceGetMigMode", gpu)) ?? [];
   const fabric = readFabric(calls, gpu, notices);
+  const mask = fabric?.healthMask;
+  cited(["fabric", "Fabric registration", "Fabric health"], fabric, mask === undefined ? mask : [mask, FABRIC_HEALTH]);
   return known<Part>({
     id: gpuId(gpu),
     type: "device",
@@ -24,16 +30,19 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
     address: addressIn(pci),
     vendor: pci?.u16(28),
     device: pci?.u16(30),
-    model: text("Name"),
-    serials: known({ uuid: serial(text("UUID")?.replace(/^GPU-/, "")), board: serial(text("Serial")) }),
-    indices: known({ nvml: gpu, minor: number("MinorNumber") }),
+    model: cited(["model"], text("Name")),
+    serials: cited(
+      ["serials"],
+      known({ uuid: serial(text("UUID")?.replace(/^GPU-/, "")), board: serial(text("Serial")) }),
+    ),
+    indices: known({ nvml: gpu, minor: cited(["indices"], number("MinorNumber")) }),
     link: known({
-      speed: number("CurrPcieLinkGeneration") || undefined,
-      width: number("CurrPcieLinkWidth") || undefined,
-      maxSpeed: number("GpuMaxPcieLinkGeneration") || undefined,
-      maxWidth: number("MaxPcieLinkWidth") || undefined,
+      speed: cited(["link"], number("CurrPcieLinkGeneration")) || undefined,
+      width: cited(["link"], number("CurrPcieLinkWidth")) || undefined,
+      maxSpeed: cited(["linkLimit"], number("GpuMaxPcieLinkGeneration")) || undefined,
+      maxWidth: cited(["linkLimit"], number("MaxPcieLinkWidth")) || undefined,
     }),
-    memoryBytes: number("MemoryInfo"),
+    memoryBytes: cited(["memory"], number("MemoryInfo")),
     numa: nodes && /^\d+$/.test(nodes) ? Number(nodes) : undefined,
     cpus,
     mig: mig === undefined ? undefined : mig === 1,
@@ -51,7 +60,7 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
       ...attribute("CPU affinity", cpus, STATE),
       ...attribute("Memory affinity", nodes, STATE),
       ...attribute("NUMA node of its own memory", number("NumaNodeId"), STATE),
-      ...platformAttributes(calls, gpu),
+      ...platformAttributes(calls, gpu, gpuId(gpu)),
       ...fabricAttributes(fabric),
     ],
   }) as Part;

@@ -1,4 +1,5 @@
 import { normalizeAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Attribute, FabricLink, Facts, PairFact, Part } from "../../model/facts.js";
 import { NVIDIA } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
@@ -16,6 +17,7 @@ const ANCESTOR_WORDS: Record<number, string> = { 0: "PIX", 10: "PIX", 20: "PXB",
 /** No permission, and blocked by a cgroup: the GPU is hidden, not broken. */
 const HIDDEN = [4, 17];
 const P2P_CAPABILITIES = ["reads", "writes", "over NVLink", "atomics", "over PCIe"];
+const LINK_TOPICS = ["links", "nvlinks", "NVLink version", "NVLink speed", "NVLinks down", "C2C links"];
 const P2P_OK = 0;
 const P2P_UNKNOWN = 6;
 
@@ -30,12 +32,14 @@ function readPairs(calls: Calls, gpus: number[]): PairFact[] {
       const word = ANCESTOR_WORDS[calls.number("nvmlDeviceGetTopologyCommonAncestor", from, to) ?? -1];
       const reads = [supportsP2p(calls, from, to, 0), supportsP2p(calls, to, from, 0)];
       const answers = known({ word, peerAccess: reads.includes(false) ? false : reads[0] && reads[1] });
+      calls.cited([gpuId(from), gpuId(to)], [], answers);
       return answers ? [{ from: gpuId(from), to: gpuId(to), dialect: "nvidia" as const, ...answers }] : [];
     }),
   );
 }
 
 function p2pAttributes(calls: Calls, gpu: number, gpus: number[]): Attribute[] {
+  const { attribute } = calls.about(gpuId(gpu));
   const counts = P2P_CAPABILITIES.flatMap((name, capability) => {
     const answers = gpus.map((peer) => supportsP2p(calls, gpu, peer, capability)).filter((one) => one !== undefined);
     return answers.length > 0 ? [`${name} ${answers.filter(Boolean).length} of ${answers.length}`] : [];
@@ -59,8 +63,8 @@ function readImexChannels(calls: Calls): string[] | undefined {
   return calls.outputs("readdir", IMEX_CHANNELS)?.map(String);
 }
 
-function read(source: Source, snapshot: Snapshot): Facts {
-  const calls = new Calls(source);
+function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
+  const calls = new Calls(source, cite);
   const notices: string[] = [];
   const indices = calls.indices("nvmlDeviceGetCount_v2");
   const fellOff = new Set(calls.list.filter(({ code }) => code === NVML_GPU_LOST).flatMap(blamedGpu));
@@ -86,7 +90,7 @@ function read(source: Source, snapshot: Snapshot): Facts {
   let listsFabric = reached.length > 0;
   for (const [position, part] of reached.entries()) {
     const gpu = gpus[position];
-    const found = readLinks(calls, gpu, part.id, parts);
+    const found = calls.about(part.id).cited(LINK_TOPICS, readLinks(calls, gpu, part.id, parts));
     links.push(...found.links);
     if (found.nvlinks) part.nvlinks = found.nvlinks;
     part.attributes?.push(...found.attributes, ...p2pAttributes(calls, gpu, gpus));

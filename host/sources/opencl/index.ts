@@ -1,4 +1,5 @@
 import { formatAddress, hex } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, Part } from "../../model/facts.js";
 import type { Snapshot, Source, SysfsData } from "../../snapshot/snapshot.js";
 import { Calls, type Struct } from "../library/calls.js";
@@ -53,6 +54,7 @@ function readAddress(info: (key: number, size: number) => Struct | undefined, sn
 
 /** Every device of every platform, in the order that `clinfo` lists them. */
 export function readOpenclDevices(calls: Calls, snapshot: Snapshot): OpenclDevice[] {
+  let index = 0;
   return calls.indices("clGetPlatformIDs").flatMap((platform) => {
     const listed = calls.all("clGetDeviceIDs").find(({ args }) => args[0] === platform);
     return (listed ? calls.indices(listed.name, ...listed.args) : []).map((device) => {
@@ -62,17 +64,21 @@ export function readOpenclDevices(calls: Calls, snapshot: Snapshot): OpenclDevic
         return answered ? calls.struct(size, "clGetDeviceInfo", platform, device, key) : undefined;
       };
       const { text, bytes } = DEVICE_KEYS;
-      const typeBits = info(bytes.type, 4)?.u32(0) ?? 0;
+      const { cited } = calls.about(`opencl:${index++}`);
+      const typeBits = cited(["OpenCL device type"], info(bytes.type, 4))?.u32(0) ?? 0;
       return {
-        platform: calls.text("clGetPlatformInfo", platform, PLATFORM_KEYS.name),
-        platformVersion: calls.text("clGetPlatformInfo", platform, PLATFORM_KEYS.version),
-        name: calls.text("clGetDeviceInfo", platform, device, text.name),
-        driver: calls.text("clGetDeviceInfo", platform, device, text.driver),
+        platform: cited(["OpenCL platform"], calls.text("clGetPlatformInfo", platform, PLATFORM_KEYS.name)),
+        platformVersion: cited(
+          ["OpenCL platform version"],
+          calls.text("clGetPlatformInfo", platform, PLATFORM_KEYS.version),
+        ),
+        name: cited(["model"], calls.text("clGetDeviceInfo", platform, device, text.name)),
+        driver: cited(["OpenCL driver version"], calls.text("clGetDeviceInfo", platform, device, text.driver)),
         type: TYPES.find(([bit]) => typeBits & bit)?.[1],
-        computeUnits: info(bytes.computeUnits, 4)?.u32(0),
-        globalMemory: info(bytes.globalMemory, 8)?.u64(0),
-        localMemory: info(bytes.localMemory, 8)?.u64(0),
-        address: readAddress(info, snapshot),
+        computeUnits: cited(["OpenCL compute units"], info(bytes.computeUnits, 4)?.u32(0)),
+        globalMemory: cited(["OpenCL global memory"], info(bytes.globalMemory, 8)?.u64(0)),
+        localMemory: cited(["OpenCL local memory"], info(bytes.localMemory, 8)?.u64(0)),
+        address: cited(["address"], readAddress(info, snapshot)),
       };
     });
   });
@@ -101,8 +107,8 @@ function toPart(device: OpenclDevice, index: number): Part {
   }) as Part;
 }
 
-function read(source: Source, snapshot: Snapshot): Facts {
-  const all = readOpenclDevices(new Calls(source), snapshot).map(toPart);
+function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
+  const all = readOpenclDevices(new Calls(source, cite), snapshot).map(toPart);
   // Two platforms may drive one device.
   const parts = all.filter((part) => !part.address || all.find(({ address }) => address === part.address) === part);
   // Which devices OpenCL lists depends on the drivers installed, so absence from it proves nothing.

@@ -1,10 +1,13 @@
 import { hex } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, Part } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
+import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Source, SysfsData } from "../../snapshot/snapshot.js";
 import { memoize } from "../memoize.js";
 import type { SourceModule } from "../module.js";
+import { citeFunction } from "./cite.js";
 import { readKfd } from "./kfd.js";
 import { lastSegment, readFunction, trimmed } from "./read-function.js";
 import { readSystem } from "./read-system.js";
@@ -13,7 +16,7 @@ import { FUNCTION_NAME, HOST_BRIDGE_NAME } from "./walk.js";
 import { IOMMU_GROUPS } from "./walk-system.js";
 
 /** The id of what `folder` stands for, adding it to `parts` if it is a host bridge met for the first time. */
-function identify(folder: string, data: SysfsData, parts: Part[]): string | undefined {
+function identify(folder: string, data: SysfsData, parts: Part[], cite?: Cite): string | undefined {
   const name = lastSegment(folder);
   if (FUNCTION_NAME.test(name)) return name;
   if (!HOST_BRIDGE_NAME.test(name)) return undefined;
@@ -23,6 +26,7 @@ function identify(folder: string, data: SysfsData, parts: Part[]): string | unde
   // Where there is no ACPI, or the bus is a hypervisor's, the platform device above it is its name.
   const firmwarePath =
     data.files[`${folder}/firmware_node/path`]?.trim() ?? (above === "sys/devices" ? undefined : above);
+  cite?.(name, ["address"], `/${folder}`, firmwarePath ?? "a folder");
   parts.push({ id: name, type: "host-bridge", address: name.slice("pci".length), firmwarePath });
   return name;
 }
@@ -39,7 +43,7 @@ const groupTypeFile = memoize((link) => `${IOMMU_GROUPS}/${lastSegment(link)}/ty
 /** An address in two places would make two devices one, or a bridge its own ancestor. */
 const listedTwice = (address: string): InputError => new InputError(`${address} is listed twice`);
 
-function read(source: Source): Facts {
+function read(source: Source, _snapshot: Snapshot, cite?: Cite): Facts {
   const data = source.data as SysfsData;
   enforceLimit("functions", data.functions.length, "PCI functions");
   const parts: Part[] = [];
@@ -57,7 +61,7 @@ function read(source: Source): Facts {
     if (paths.has(address)) throw listedTwice(address);
     paths.set(address, entry.path);
     const folder = entry.path.slice(0, cut);
-    if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts));
+    if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts, cite));
     const part = readFunction(entry, address, parents.get(folder));
     if (failed.size === 0 || !failed.has(entry.path)) {
       if (hasDrivers) part.driver ??= null;
@@ -66,6 +70,7 @@ function read(source: Source): Facts {
     if (part.iommuGroup !== undefined)
       part.iommuType = trimmed(data.files[groupTypeFile(entry.links?.iommu_group) ?? ""]);
     if (data.names) part.model = nameOf(part, data.names);
+    if (cite) citeFunction(entry, part, data, cite);
     parts.push(part);
   }
 
@@ -76,9 +81,9 @@ function read(source: Source): Facts {
     (path) => path === "sys/bus/pci/devices" || FUNCTION_NAME.test(lastSegment(path)),
   );
   const systemPaths = Object.keys(data.files);
-  const kfd = readKfd(data.files, systemPaths);
+  const kfd = readKfd(data.files, systemPaths, cite);
   return {
-    ...readSystem(data, systemPaths),
+    ...readSystem(data, systemPaths, cite),
     parts: kfd.parts.length > 0 ? [...parts, ...kfd.parts] : parts,
     links: kfd.links,
     listsFabric: kfd.parts.length > 0,

@@ -1,5 +1,7 @@
 // AMD GPUs and their XGMI links, from the files of the kernel's KFD topology.
+
 import { formatAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { FabricLink, Part } from "../../model/facts.js";
 import { attribute, known, STATE } from "../library/facts.js";
 
@@ -55,6 +57,7 @@ function toPart(node: Properties, address: string, partitions: number, rocm: num
 export function readKfd(
   files: Record<string, string>,
   paths = Object.keys(files),
+  cite?: Cite,
 ): { parts: Part[]; links: FabricLink[] } {
   const nodes = new Map<number, Properties>();
   const edges: Properties[] = [];
@@ -72,6 +75,11 @@ export function readKfd(
     return address ? [toPart(all[first], address, inOrder.filter((other) => other === address).length, first)] : [];
   });
 
+  for (const path of cite ? paths : []) {
+    const address = addresses.get(Number(NODE_FILE.exec(path)?.[1]));
+    const topics = path.includes("_links/") ? ["links"] : ["indices", "serials", "XGMI hive", "Compute partitions"];
+    if (address) cite?.(`kfd:${address}`, topics, `/${path}`, files[path]);
+  }
   const links = new Map<string, FabricLink>();
   for (const edge of edges) {
     const [type, fromNode, toNode, weight, flags] = ["type", "node_from", "node_to", "weight", "flags"].map((key) =>

@@ -1,3 +1,4 @@
+import type { Cite } from "../../model/citations.js";
 import type { Attribute, Cpu, Facts, NumaNode, SlotFact, SystemFacts } from "../../model/facts.js";
 import type { SysfsData } from "../../snapshot/snapshot.js";
 import { count } from "./read-function.js";
@@ -52,10 +53,17 @@ function readProcessor(files: Strings, model: string | undefined): Pick<SystemFa
 export function readSystem(
   { files, binaries = {} }: SysfsData,
   paths: string[],
+  cite?: Cite,
 ): Pick<Facts, "system" | "slots" | "attributes"> {
   const nodeIds = new Set<number>();
   const cpus: Cpu[] = [];
-  const slots: (SlotFact | undefined)[] = Object.values(binaries).map(readDmiSlot);
+  const slots: SlotFact[] = [];
+  const addSlot = (slot: SlotFact | undefined, path: string, raw: string): void => {
+    if (!slot) return;
+    slots.push(slot);
+    cite?.(slot.address.includes(".") ? slot.address : `${slot.address}.0`, ["slot"], `/${path}`, raw);
+  };
+  for (const [path, raw] of Object.entries(binaries)) addSlot(readDmiSlot(raw), path, raw);
   const modules = new Map<string, string | null>();
   for (const path of paths) {
     if (path.startsWith(IOMMU_GROUPS)) continue;
@@ -63,7 +71,7 @@ export function readSystem(
       if (path.endsWith(PACKAGE_FILE)) cpus.push(readCpu(files, path));
     } else if (path.startsWith(`${NODES}/node`)) nodeIds.add(Number.parseInt(path.slice(NODES.length + 5), 10));
     else if (path.startsWith(SLOTS))
-      slots.push(readDirectorySlot(path.slice(SLOTS.length + 1, path.lastIndexOf("/")), files[path]));
+      addSlot(readDirectorySlot(path.slice(SLOTS.length + 1, path.lastIndexOf("/")), files[path]), path, files[path]);
     else if (path.startsWith("sys/module/") && path.endsWith("/")) {
       modules.set(path.split("/")[2], files[`${path}version`]?.trim() ?? null);
     }
@@ -76,7 +84,7 @@ export function readSystem(
   ];
   const ascending = (a: number, b: number): number => a - b;
   return {
-    slots: slots.filter((slot) => slot !== undefined),
+    slots,
     attributes: versions.flatMap(([name, value]): Attribute[] => (value ? [{ name, value }] : [])),
     system: {
       model,

@@ -1,3 +1,4 @@
+import type { Cite } from "../../model/citations.js";
 import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
@@ -8,7 +9,7 @@ import { cleanPaste } from "./paste.js";
 
 interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "traits"> {
   recognise(text: string): boolean;
-  read(text: string): Facts;
+  read(text: string, cite?: Cite): Facts;
   redact(text: string, redactor: Redactor): string;
 }
 
@@ -16,10 +17,10 @@ interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "tra
 export function textModule(format: TextFormat): SourceModule {
   return {
     ...format,
-    read(source): Facts {
+    read(source, _snapshot, cite): Facts {
       const text = cleanPaste((source.data as TextData).text);
       if (!format.recognise(text)) throw new InputError(`the stored text is damaged: it is not ${format.title}`);
-      const facts = format.read(text);
+      const facts = format.read(text, cite);
       enforceLimit("functions", facts.parts.length, "functions");
       return facts;
     },

@@ -1,3 +1,4 @@
+import type { Citation, Cite, Topic } from "../../model/citations.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import libraries from "../libraries.cjs";
 import { excerpt, lineError, linesBefore } from "./paste.js";
@@ -64,6 +65,19 @@ export function parseXml(text: string, rootName: string): XmlElement {
 
 export function childrenNamed(element: XmlElement, name: string): XmlElement[] {
   return element.children.filter((child) => child.name === name);
+}
+
+/** An element with these of its attributes, or with all. */
+export function citation({ name, attributes, line }: XmlElement, keys = Object.keys(attributes)): Citation {
+  return [
+    `line ${line}, <${name}>`,
+    keys.flatMap((key) => (key in attributes ? `${key}="${attributes[key]}"` : [])).join(" "),
+  ];
+}
+
+/** A device's own element holds many facts, so each attribute is cited apart. */
+export function citeAttributes(element: XmlElement, id: string, topics: Map<string, Topic[]>, cite: Cite): void {
+  for (const key in element.attributes) cite(id, topics.get(key) ?? [], ...citation(element, [key]));
 }
 
 /** A decimal or `0x` attribute; unknown when it is absent or empty. */

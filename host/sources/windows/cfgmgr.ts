@@ -1,4 +1,6 @@
+import type { Cite } from "../../model/citations.js";
 import type { Facts } from "../../model/facts.js";
+import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
 import type { SourceModule } from "../module.js";
@@ -7,7 +9,7 @@ import { type DeviceNode, readDeviceNodes } from "./devices.js";
 import { PROPERTY_KEYS } from "./properties.js";
 import { redactValue } from "./redact.js";
 
-function read(source: Source): Facts {
+function read(source: Source, _snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source);
   const node = (id: string): DeviceNode => ({
     id,
@@ -18,6 +20,7 @@ function read(source: Source): Facts {
   return readDeviceNodes(
     located.map(({ args }) => node(String(args[0]))),
     source.status === "ok",
+    cite,
   );
 }
 

@@ -1,10 +1,12 @@
 // Windows's device nodes as facts, whether the Configuration Manager or the PowerShell script asked for them.
+
 import { formatAddress, formatBus } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, LinkFacts, Part, SlotFact } from "../../model/facts.js";
 import { GIGATRANSFERS } from "../../model/link-speed.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
-import { isPciInstance, type PropertyName } from "./properties.js";
+import { isPciInstance, PROPERTY_KEYS, type PropertyName } from "./properties.js";
 
 export interface DeviceNode {
   /** The instance id: `PCI\VEN_10DE&DEV_2330&…`. */
@@ -114,7 +116,7 @@ function assertNoCycle(parts: Map<string, Part>): void {
   }
 }
 
-export function readDeviceNodes(nodes: DeviceNode[], isWhole: boolean): Facts {
+export function readDeviceNodes(nodes: DeviceNode[], isWhole: boolean, cite?: Cite): Facts {
   enforceLimit("functions", nodes.length, "functions");
   const byId = new Map(nodes.map((node) => [node.id.toUpperCase(), node]));
   const pci = [...byId.values()].filter(({ id }) => isPciInstance(id));
@@ -126,6 +128,11 @@ export function readDeviceNodes(nodes: DeviceNode[], isWhole: boolean): Facts {
   for (const [node, part] of partOf) {
     if (parts.has(part.id)) throw new InputError(`two devices are at ${part.id}`);
     parts.set(part.id, part);
+    cite?.(part.id, ["ids"], "instance id", node.id);
+    for (const [name, [, , ...topics]] of cite ? Object.entries(PROPERTY_KEYS) : []) {
+      const raw = node.values(name as PropertyName).join(", ");
+      if (raw) cite?.(part.id, topics, name, raw);
+    }
     if (!part.address) continue;
 
     const [parentId] = texts(node, "DEVPKEY_Device_Parent");

@@ -2,6 +2,7 @@
 
 import { dsvFormat } from "d3-dsv";
 import { formatAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
 import type { Facts, Part } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import type { Redactor } from "../redaction/redactor.js";
@@ -17,7 +18,7 @@ const LIST_LINE = /^[ \t]*(Name|PnPID|BusID|DeviceID|FunctionID)[ \t]*:(.*)$/i;
 const HEADER_LINE = /^(?=.{0,300}\bPnPID\b)(?=.{0,300}\bBusID\b)[\w \t,;"]{0,300}$/im;
 const BRIDGE = /PCI[- ]to[- ]PCI|Root Port|(Up|Down)stream|Switch Port/i;
 
-export interface Entry {
+interface Entry {
   line: number;
   /** By column name in lower case. */
   fields: Map<string, string>;
@@ -59,7 +60,7 @@ function readRows(text: string, header: RegExpExecArray): Entry[] {
   });
 }
 
-export function readEntry({ line, fields }: Entry): Part[] {
+function readEntry({ line, fields }: Entry): Part[] {
   const [name, id, ...place] = COLUMNS.map((column) => {
     const value = fields.get(column.toLowerCase());
     if (value === undefined) throw lineError(line, `the entry is cut off: it has no ${column}`);
@@ -84,12 +85,12 @@ export function readEntry({ line, fields }: Entry): Part[] {
   return [part];
 }
 
-export function readEntries(text: string): Entry[] {
+function readEntries(text: string): Entry[] {
   const header = HEADER_LINE.exec(text);
   return header ? readRows(text, header) : readList(text);
 }
 
-function read(text: string): Facts {
+function read(text: string, cite?: Cite): Facts {
   const parts = new Map<string, Part>();
   for (const entry of readEntries(text)) {
     for (const part of readEntry(entry)) {
@@ -97,6 +98,12 @@ function read(text: string): Facts {
         throw lineError(entry.line, `${part.id} is listed twice; the listing cannot tell PCI segments apart`);
       }
       parts.set(part.id, part);
+      cite?.(
+        part.id,
+        ["address", "model", "ids"],
+        entry.line,
+        [...entry.fields].map((field) => field.join(": ")).join("\n"),
+      );
     }
   }
   if (parts.size === 0)

@@ -1,4 +1,5 @@
 // What scripts/collect-windows.ps1 writes.
+import type { Cite } from "../../model/citations.js";
 
 import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
@@ -27,14 +28,14 @@ function nodeOf(device: unknown, index: number): DeviceNode {
   return { id, values: (name) => [properties[name] ?? []].flat() };
 }
 
-function read(text: string): Facts {
+function read(text: string, cite?: Cite): Facts {
   const output = parseJson(jsonWithin(text));
   const { version, host, model, devices } = isFields(output) ? output : ({} as Fields);
   if (version !== VERSION) throw new InputError(`this release reads version ${VERSION} of the script's output only`);
   if (!Array.isArray(devices)) throw new InputError(`the script's output lacks its list of "devices"`);
   const product = textOf(model);
   return {
-    ...readDeviceNodes(devices.map(nodeOf), true),
+    ...readDeviceNodes(devices.map(nodeOf), true, cite),
     system: { host: textOf(host), model: product, guest: isVirtualModel(product ?? "") || undefined },
   };
 }
