@@ -102,6 +102,9 @@ expects("a registration that failed", tray, ["error fabric-state GPU0"], ({ gpus
 expects("an unhealthy route", tray, ["error fabric-state GPU2"], ({ gpus }) =>
   set(gpus[2].fabric, { healthMask: 0x19a }),
 );
+expects("NVML_GPU_FABRIC_HEALTH_SUMMARY_LIMITED_CAPACITY", tray, ["error fabric-state GPU2"], ({ gpus }) =>
+  set(gpus[2].fabric, { healthSummary: 3 }),
+);
 expects("a health mask of 0xaa", tray, [], ({ gpus }) => gpus.map(({ fabric }) => set(fabric, { healthMask: 0xaa })));
 expects("a clique split within the node", tray, ["error clique-split GPU3"], ({ gpus }) =>
   set(gpus[3].fabric, { cliques: [5, 7, 8, 9] }),

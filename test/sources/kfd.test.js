@@ -17,4 +17,13 @@ test("XGMI links join GPUs, and PCIe links do not", async () => {
   );
 });
 
+test("a link that lacks CRAT_IOLINK_FLAGS_ENABLED, bit 0 in kfd_crat.h, joins nothing", async () => {
+  const snapshot = await collectAmdGpus([
+    [1, 2, XGMI, 0b1100],
+    [2, 1, XGMI, 0],
+    [1, 3, XGMI, 0b1101],
+  ]);
+  assert.equal(matrix(snapshot).link[0], ["X", "NODE", "XGMI"]);
+});
+
 test.run();

@@ -36,13 +36,13 @@ function modaliasOf({ vendor, device, subsystem = 0, classCode }) {
   return `pci:v${field(vendor, 8)}d${field(device, 8)}sv${field(vendor, 8)}sd${field(subsystem, 8)}bc${base}sc${subclass}i${programming}`;
 }
 
-function interfaceFolders({ net, rdma, serial, fn = 0 }) {
+function interfaceFolders({ net, rdma, serial, fn = 0, addressType = 0 }) {
   const id = serial && `${serial.slice(0, -1)}${fn}`;
   const mac = id && `${id.slice(0, 6)}${id.slice(10)}`.match(/../g).join(":");
   const portFiles = ({ state, physical, gigabits, layer }) =>
     lines({ state, phys_state: physical, rate: `${gigabits} Gb/sec (4X)`, link_layer: layer });
   return {
-    ...(net && { net: { [net]: lines({ address: mac, addr_assign_type: 0, operstate: "up" }) } }),
+    ...(net && { net: { [net]: lines({ address: mac, addr_assign_type: addressType, operstate: "up" }) } }),
     ...(rdma && {
       infiniband: {
         [rdma.name]: {
