@@ -18,6 +18,8 @@ export interface Traits {
   /** It would tell of a device's registration with its fabric, or of its cliques. */
   tellsRegistration?: boolean;
   tellsCliques?: boolean;
+  /** It knows all four types of clique where others may know one, so its word on them comes first. */
+  tellsEveryClique?: boolean;
   /** A function whose driver it knows, and that it puts in no IOMMU group, has no IOMMU. */
   listsIommuGroups?: boolean;
   /** `listsFabric` speaks for its parts of type `device`, and not for every function. */

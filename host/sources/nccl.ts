@@ -12,11 +12,11 @@ import {
   childrenNamed,
   citation,
   citeAttributes,
-  hasElement,
   numberAttribute,
   parseXml,
   rewriteXml,
   type XmlElement,
+  xmlDocument,
 } from "./text/xml.js";
 
 const PCI_BRIDGE = 0x0604;
@@ -196,7 +196,7 @@ export const nccl: SourceModule = textModule({
   kind: "nccl",
   title: "NCCL and RCCL topology XML",
   rank: "declared",
-  recognise: (text) => hasElement(text, "system"),
+  ...xmlDocument("system"),
   read: readNccl,
   redact: redactNccl,
 });

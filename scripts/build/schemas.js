@@ -18,7 +18,37 @@ function inlined(text) {
   return JSON.parse(JSON.stringify(schema, expand));
 }
 
+/** Writes each module's kind into the snapshot's schema. The modules are loaded without what is generated from it. */
+async function listKinds() {
+  const { build } = await import("esbuild");
+  const stubs = {
+    name: "stubs",
+    setup(plugin) {
+      plugin.onResolve({ filter: /generated\/|libraries\.cjs$/ }, ({ path }) => ({ path, namespace: "stub" }));
+      plugin.onLoad({ filter: /./, namespace: "stub" }, () => ({ contents: "module.exports = {}" }));
+    },
+  };
+  const { outputFiles } = await build({
+    entryPoints: ["host/sources/index.ts"],
+    bundle: true,
+    format: "esm",
+    write: false,
+    plugins: [stubs],
+  });
+  const { SOURCE_MODULES } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const path = "schemas/snapshot.schema.json";
+  const schema = readFileSync(path, "utf8");
+  const listed = schema.replace(/("\$comment": "(texts|libraries)",[^}]*"pattern": ")[^"]*/g, (_, head, group) => {
+    const kinds = SOURCE_MODULES.filter(({ recognise }) => Boolean(recognise) === (group === "texts")).map(
+      ({ kind }) => kind,
+    );
+    return `${head}^(${kinds.filter((kind) => !schema.includes(`"const": "${kind}"`)).join("|")})$`;
+  });
+  if (listed !== schema) write(path, listed);
+}
+
 export async function buildSchemas() {
+  await listKinds();
   const { Ajv } = await import("ajv");
   const { default: standalone } = await import("ajv/dist/standalone/index.js");
   const { compile } = await import("json-schema-to-typescript");

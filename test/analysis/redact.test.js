@@ -60,6 +60,14 @@ function assertRedacts(snapshot, identifiers, label = snapshot.sources[0].kind) 
   return redacted;
 }
 
+/** As the first release stored a paste: whole, in each source. */
+function openWhole(input) {
+  const snapshot = open(input);
+  return typeof input === "string"
+    ? { ...snapshot, sources: snapshot.sources.map((source) => ({ ...source, data: { text: input } })) }
+    : snapshot;
+}
+
 function productData(fields) {
   const body = Object.entries(fields)
     .map(([name, text]) => hexOf(name) + hexOf(String.fromCharCode(text.length)) + hexOf(text))
@@ -149,7 +157,7 @@ test("imported text, however it was pasted", () => {
     hwloc: [baseText("lstopo.xml"), MACS],
   };
   for (const [name, [text, identifiers]] of Object.entries(files)) {
-    assertRedacts(open(pasted(text)), ["operator", "node77", ...identifiers], name);
+    assertRedacts(openWhole(pasted(text)), ["operator", "node77", ...identifiers], name);
     if (text.length > 20_000) continue;
     for (const [how, paste] of Object.entries(PASTES)) assertRedacts(open(paste(text)), identifiers, `${name}, ${how}`);
   }
@@ -157,14 +165,16 @@ test("imported text, however it was pasted", () => {
 
 test("a paste of several tools leaves each source only its own lines", () => {
   const other = "$ ip link\n2: eth0: <UP>\n    link/ether 0c:42:a1:77:88:99 alias secret-uplink\n";
-  const paste = open(`${sample("flat-guest.txt")}${other}${sample("nvidia-smi.txt")}`);
-  assertRedacts(open(`${sample("flat-guest.txt").trimEnd()}\n  operator@node77 ~ `), ["operator", "node77"]);
+  const paste = openWhole(`${sample("flat-guest.txt")}${other}${sample("nvidia-smi.txt")}`);
+  assertRedacts(openWhole(`${sample("flat-guest.txt").trimEnd()}\n  operator@node77 ~ `), ["operator", "node77"]);
   assertRedacts(paste, ["0c:42:a1:77:88:99", "secret-uplink"]);
 });
 
 test("XML comments and HiCR's free-form parts", () => {
   assertRedacts(
-    open(`<!-- made on node77 -->\n${sample("nccl-dump.xml").replace("<cpu ", '<cpu guid="0xa088c20300f1e2d4" ')}`),
+    openWhole(
+      `<!-- made on node77 -->\n${sample("nccl-dump.xml").replace("<cpu ", '<cpu guid="0xa088c20300f1e2d4" ')}`,
+    ),
     ["node77", "a088c20300f1e2d4"],
   );
   const topology = JSON.parse(sample("hicr.json"));

@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { collect, open, serializeSnapshot } from "../../host/api/node.js";
-import { decompress, isTar } from "../../host/sources/archive/index.js";
+import { decompress } from "../../host/sources/archive/decompress.js";
+import { isTar } from "../../host/sources/archive/tar.js";
 import { BASE, FIXTURES } from "../support/formats.js";
 import { collectAmdGpus, XGMI } from "../support/kfd-tree.js";
 import { SHARED, shared } from "../support/needs.js";

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { archiveTree, decompress } from "../../host/sources/archive/index.js";
+import { decompress } from "../../host/sources/archive/decompress.js";
+import { archiveTree } from "../../host/sources/archive/index.js";
+import { readTar } from "../../host/sources/archive/tar.js";
 import { scratch } from "../support/cli.js";
 import { assertRefused } from "../support/formats.js";
 import { program, testNeeding } from "../support/needs.js";
@@ -32,7 +34,7 @@ for (const format of ["gnu", "pax", "ustar"]) {
     const target = format === "ustar" ? "../devices/pci0000:00/" : `../../${DEEP}`;
     symlinkSync(target, at("sys/bus/device"));
     if (format !== "ustar") linkSync(at(`${DEEP}/vendor`), at("sys/twin"));
-    const tree = archiveTree(tar(folder, `--format=${format}`));
+    const tree = archiveTree(readTar(tar(folder, `--format=${format}`)));
     assert.is(tree.readText(`${DEEP}/vendor`), "0x10de\n");
     assert.is(tree.readLink("sys/bus/device"), target);
     assert.equal(tree.list("sys/bus/device"), [format === "ustar" ? "0000:00:01.0" : "vendor"]);
@@ -43,7 +45,7 @@ for (const format of ["gnu", "pax", "ustar"]) {
 }
 
 test("links stay inside the machine's folder, and a loop ends", () => {
-  const tree = archiveTree(tar(makeTree().folder));
+  const tree = archiveTree(readTar(tar(makeTree().folder)));
   assert.is(tree.readText("sys/bus/escape"), undefined);
   assert.equal(tree.list("sys/bus/absolute"), ["pci0000:00"]);
   assert.throws(

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { open } from "../../host/analysis/open/index.js";
+import { evidence, matrix, open } from "../../host/api/index.js";
 import { BASE, baseText, factsOf, PASTES, sample } from "../support/formats.js";
 import { seeded } from "../support/random.js";
 
@@ -23,8 +23,11 @@ const SAMPLES = [
 ];
 
 for (const [index, [kind, text]] of SAMPLES.entries()) {
-  test(`sample ${index} is ${kind} alone, and is kept raw`, () => {
-    assert.equal(open(text, "saved").sources, [{ kind, origin: "saved", status: "ok", data: { text } }]);
+  test(`sample ${index} is ${kind} alone`, () => {
+    assert.equal(
+      open(text, "saved").sources.map(({ kind, origin }) => [kind, origin]),
+      [[kind, "saved"]],
+    );
   });
 
   test(`sample ${index} (${kind}) reads the same however it was pasted`, () => {
@@ -47,9 +50,36 @@ for (const [index, [kind, text]] of SAMPLES.entries()) {
   });
 }
 
+test("a file that is all one tool's is kept raw", () => {
+  const text = PASTES.crlf(baseText("lspci-vvv.txt"));
+  assert.is(open(text).sources[0].data.text, text);
+});
+
 test("one paste of two tools gives both sources", () => {
   const { sources } = open(`$ lspci -tv\n${baseText("lspci-tv.txt")}$ nvidia-smi topo -m\n${sample("nvidia-smi.txt")}`);
   assert.equal(sources.map(({ kind }) => kind).sort(), ["lspci-tree", "nvidia-smi"]);
+  assert.equal(
+    sources.map(({ data }) => [/\[0000:00\]/.test(data.text), /GPU0/.test(data.text)]),
+    [
+      [true, false],
+      [false, true],
+    ],
+  );
+});
+
+test("lines keep the numbers that they had in the file", () => {
+  const paste = `${"chatter\n\n".repeat(50)}${sample("flat-guest.txt")}`;
+  const snapshot = open(paste);
+  assert.ok(snapshot.sources[0].data.text.split("\n").length < sample("flat-guest.txt").split("\n").length + 5);
+  const [{ location, raw }] = evidence(snapshot, "GPU0").facts[0].evidence;
+  assert.is(paste.split("\n")[location.slice("line ".length) - 1], raw);
+});
+
+test("a snapshot that holds a whole paste reads as one that holds its spans", () => {
+  const text = `$ lspci -tv\n${baseText("lspci-tv.txt")}$ nvidia-smi topo -m\n${sample("nvidia-smi.txt")}`;
+  const snapshot = open(text);
+  const sources = snapshot.sources.map((source) => ({ ...source, data: { text } }));
+  assert.equal(matrix({ ...snapshot, sources }), matrix(snapshot));
 });
 
 test.run();

@@ -20,8 +20,6 @@ function combine(first: Part, second: Part): Part {
   for (const key of NESTED) {
     if (first[key] && second[key]) Object.assign(part, { [key]: { ...second[key], ...withoutUnknowns(first[key]) } });
   }
-  // CUDA knows four kinds of clique where NVML may know one.
-  if (second.fabric?.via === "cuda") part.fabric = { ...part.fabric, ...withoutUnknowns(second.fabric) };
   if (first.type === "device") part.type = second.type;
   part.declared = first.declared && second.declared;
   part.lost = first.lost || second.lost;
@@ -119,6 +117,9 @@ export class Join implements JoinedParts {
       this.disagreements.push({ node: index, message });
     }
     node.part = combine(node.part, origin.part);
+    const { fabric } = origin.part;
+    if (fabric && origin.reading.traits.tellsEveryClique)
+      node.part.fabric = { ...node.part.fabric, ...withoutUnknowns(fabric) };
     node.origins.push(origin);
     const key = placeKey(node.part);
     if (key !== undefined && !this.byAddress.has(key)) this.byAddress.set(key, index);

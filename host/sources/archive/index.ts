@@ -2,10 +2,7 @@ import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { FileTree } from "../sysfs/file-tree.js";
 import { excerpt } from "../text/paste.js";
-import { readTar } from "./tar.js";
-
-export { decompress } from "./decompress.js";
-export { isTar } from "./tar.js";
+import type { Member } from "./tar.js";
 
 interface Entry {
   parent?: Entry;
@@ -25,7 +22,7 @@ function segments(path: string): string[] {
   return path.split("/").filter((name) => name !== "" && name !== ".");
 }
 
-function unpack(tar: Uint8Array): Entry {
+function unpack(members: Iterable<Member>): Entry {
   const top: Entry = { children: new Map() };
   let count = 0;
   const create = (path: string): Entry => {
@@ -43,7 +40,7 @@ function unpack(tar: Uint8Array): Entry {
     }
     return at;
   };
-  for (const { path, type, target, data } of readTar(tar)) {
+  for (const { path, type, target, data } of members) {
     const entry = create(path);
     if (type === "folder") entry.children ??= new Map();
     else if (type === "file") entry.data = data;
@@ -54,7 +51,7 @@ function unpack(tar: Uint8Array): Entry {
 }
 
 /** The one folder that holds `sys`, however deep the archive's maker put it. */
-function findRoot(top: Entry): Entry {
+function findRoot(top: Entry): Entry | undefined {
   for (let level = [top]; level.length > 0; level = level.flatMap((entry) => [...(entry.children?.values() ?? [])])) {
     const roots = level.filter((entry) => {
       const sys = entry.children?.get("sys")?.children;
@@ -63,7 +60,7 @@ function findRoot(top: Entry): Entry {
     if (roots.length > 1) throw new InputError(`the archive holds ${roots.length} machines; give one at a time`);
     if (roots.length === 1) return roots[0];
   }
-  throw new InputError("the archive has no sys/devices folder, as hwloc-gather-topology and ghw-snapshot write it");
+  return undefined;
 }
 
 function failure(code: string, path: string): Error {
@@ -89,9 +86,10 @@ function resolve(root: Entry, path: string, followLast: boolean): Entry | undefi
   return at;
 }
 
-/** A tar archive of sysfs as a file system in memory. */
-export function archiveTree(tar: Uint8Array): FileTree {
-  const root = findRoot(unpack(tar));
+/** The saved sysfs among these members, if there is one, as a file system in memory. */
+export function archiveTree(members: Iterable<Member>): FileTree | undefined {
+  const root = findRoot(unpack(members));
+  if (!root) return undefined;
   const decoder = new TextDecoder();
   // Through links, a small archive can show one large folder or file any number of times.
   let [namesListed, bytesRead] = [0, 0];

@@ -1,7 +1,7 @@
 // Sysfs is mostly symbolic links with long names. The tar libraries that keep those are asynchronous or need Node.
 import { InputError } from "../../snapshot/errors.js";
 
-export interface TarEntry {
+export interface Member {
   path: string;
   type: "file" | "folder" | "symlink" | "hardlink";
   target: string;
@@ -19,7 +19,7 @@ const FIELDS = {
   magic: [257, 263],
   prefix: [345, 500],
 } as const;
-const TYPES: Record<string, TarEntry["type"] | undefined> = {
+const TYPES: Record<string, Member["type"] | undefined> = {
   "": "file",
   0: "file",
   1: "hardlink",
@@ -40,7 +40,7 @@ function checksum(header: Uint8Array): number {
 }
 
 /** Entries of a ustar, GNU or pax archive. */
-export function* readTar(bytes: Uint8Array): Generator<TarEntry> {
+export function* readTar(bytes: Uint8Array): Generator<Member> {
   const decoder = new TextDecoder();
   const text = (piece: Uint8Array): string => {
     const end = piece.indexOf(0);

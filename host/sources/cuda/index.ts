@@ -136,7 +136,7 @@ export const cudaModule: SourceModule = {
   title: "CUDA driver",
   rank: "library",
   // It leaves out a GPU that MIG has split.
-  traits: { vendor: NVIDIA, probes: true, tellsCliques: true },
+  traits: { vendor: NVIDIA, probes: true, tellsCliques: true, tellsEveryClique: true },
   read,
   redact,
 };

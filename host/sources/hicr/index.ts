@@ -6,7 +6,7 @@ import { rangeList } from "../hwloc/objects.js";
 import { attribute, known, STATE } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
-import { jsonWithin } from "../text/paste.js";
+import { findJson, jsonWithin } from "../text/paste.js";
 import { type ComputeResource, devicesFromHicr, type TopologyDevice } from "./json.js";
 import { redactHicr } from "./redact.js";
 import { DEVICE_TYPES } from "./types.js";
@@ -129,6 +129,7 @@ export const hicr: SourceModule = textModule({
   title: "HiCR JSON",
   rank: "imported",
   recognise,
+  find: findJson,
   read,
   redact: redactHicr,
 });

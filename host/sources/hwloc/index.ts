@@ -3,7 +3,7 @@ import type { Facts } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { lineError } from "../text/paste.js";
-import { hasElement, parseXml, realAttribute } from "../text/xml.js";
+import { parseXml, realAttribute, xmlDocument } from "../text/xml.js";
 import { readDevices } from "./devices.js";
 import { readFabric } from "./fabric.js";
 import { listObjects } from "./objects.js";
@@ -39,7 +39,7 @@ export const hwlocXml: SourceModule = textModule({
   kind: "hwloc-xml",
   title: "hwloc XML",
   rank: "imported",
-  recognise: (text) => hasElement(text, "topology") || hasElement(text, "!DOCTYPE topology"),
+  ...xmlDocument("topology"),
   read: readHwlocXml,
   redact: redactHwlocXml,
 });

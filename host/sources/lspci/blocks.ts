@@ -1,7 +1,10 @@
 // lspci's output as one block for each function: its first line, decoded lines, and bytes.
+
 import { type Address, formatAddress, parseAddress } from "../../model/address.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { excerpt, lineError } from "../text/paste.js";
+import type { Span } from "../text/spans.js";
+import { wasFiltered } from "./filter.js";
 
 export interface Block {
   line: number;
@@ -25,12 +28,30 @@ const STARTS_AS_TITLE = /^[ \t]{0,4}([0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0
 export const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
 /** Most lines are neither a title nor a row, which this tells quickly. */
 const NUMBERED = /^[0-9a-f]{2,8}:/i;
+const LONGEST_UNREAD = 60;
 const ROW_BYTES = 16;
 /** The header, CardBus's header, PCI's config space and PCIe's. */
 const DUMP_SIZES = [64, 128, 256, 4096];
 
 export function hasBlocks(text: string): boolean {
   return TITLE.test(text);
+}
+
+/** The lines that the reader uses. They tell a block even in a paste that has lost its indentation. */
+export const READ =
+  /^\s*(Control|Status|Flags|Bus|Subsystem|Physical Slot|NUMA node|IOMMU group|Capabilities|LnkCap|LnkSta|ACSCtl|Kernel driver in use|Kernel modules):|^\s*(Slot #\d|!!! Unknown header)|\bDLActive[+-]/i;
+
+/** A block reaches to the last of its lines that is read, and on through what is indented below that. */
+export function findBlocks(lines: string[]): Span[] {
+  const spans: Span[] = [];
+  for (const [at, line] of lines.entries()) {
+    const open = spans.at(-1);
+    const isOwn =
+      READ.test(line) || HEX_ROW.test(line.trim()) || (/^(\t| {4,})\S|^\t\t/.test(line) && open?.[1] === at - 1);
+    if (TITLE.test(line) || STARTS_AS_TITLE.test(line) || wasFiltered(line)) spans.push([at, at]);
+    else if (open && isOwn && at - open[1] < LONGEST_UNREAD) open[1] = at;
+  }
+  return spans;
 }
 
 function addRow(block: Block, [, offset, cells]: RegExpExecArray, line: number): void {

@@ -1,10 +1,11 @@
 // lspci's list of functions: plain, decoded (-v to -vvv), in hexadecimal (-x to -xxxx), or both.
+
 import type { Cite } from "../../model/citations.js";
 import type { Facts, SlotFact } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { lineError } from "../text/paste.js";
-import { hasBlocks, readBlocks } from "./blocks.js";
+import { findBlocks, hasBlocks, readBlocks } from "./blocks.js";
 import { type BusTree, linkBuses } from "./buses.js";
 import { wasFiltered } from "./filter.js";
 import { citeBlock, type Listed, readFunction } from "./function.js";
@@ -80,6 +81,7 @@ export const lspci: SourceModule = textModule({
   rank: "imported",
   traits: { probes: true },
   recognise: hasBlocks,
+  find: findBlocks,
   read: readListing,
   redact: redactListing,
 });

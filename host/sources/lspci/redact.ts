@@ -1,14 +1,11 @@
 import { redactConfig } from "../redaction/config-space.js";
-import { editLines } from "../redaction/lines.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { redactProductField } from "../sysfs/vpd.js";
-import { HEX_ROW, readBlocks } from "./blocks.js";
+import { editLines } from "../text/spans.js";
+import { HEX_ROW, READ, readBlocks } from "./blocks.js";
 import { keepingFilter } from "./filter.js";
 
 const PRODUCT_FIELD = /^(\s*\[(\w\w)\] [^:]*: ?)(.*)$/;
-/** The lines that the reader uses. They are kept even in a paste that has lost its indentation. */
-const READ =
-  /^\s*(Control|Status|Flags|Bus|Subsystem|Physical Slot|NUMA node|IOMMU group|Capabilities|LnkCap|LnkSta|ACSCtl|Kernel driver in use|Kernel modules):|^\s*(Slot #\d|!!! Unknown header)|\bDLActive[+-]/i;
 
 const indentOf = (line: string): number => line.search(/\S/);
 

@@ -6,14 +6,15 @@ import type { Facts, Part } from "../../model/facts.js";
 import { AMD } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { SourceModule } from "../module.js";
-import { editLines } from "../redaction/lines.js";
 import { textModule } from "../text/module.js";
 import { identify, kindFromName } from "../text/names.js";
 import { excerpt, lineError } from "../text/paste.js";
+import { editLines, spansWhere } from "../text/spans.js";
 import { keepingFilter, wasFiltered } from "./filter.js";
 
 const FIRST_LINE = /^[ \t]*-(?:\+-)?\[[0-9a-f:]{2,11}\]-/im;
 const BRANCH_LINE = /^[ \t|]*[+\\]-(?:[01][0-9a-f]\.[0-7]|\[[0-9a-f:]{2,11}\]-)/im;
+const UNDRAWN_BRANCH = /^[ \t|]*-[01][0-9a-f]\.[0-7]/i;
 const BUS = /^\[(?:([0-9a-f]{4,8}):)?([0-9a-f]{2})\]/i;
 /** A bridge has its buses after it, with their domain in old releases; an unconfigured one has only dashes. */
 const FUNCTION = /^([01][0-9a-f])\.([0-7])(?:-\[(?:[0-9a-f]{4,8}:)?([0-9a-f]{2})(?:-([0-9a-f]{2}))?\]-|(-))?/i;
@@ -146,8 +147,7 @@ function readTree(text: string, cite?: Cite): Facts {
   let last = 0;
   for (const [index, raw] of lines.entries()) {
     if (!isDrawn(raw)) {
-      if (/^[ \t|]*-[01][0-9a-f]\.[0-7]/i.test(raw))
-        throw lineError(index + 1, "the backslash of this branch was lost");
+      if (UNDRAWN_BRANCH.test(raw)) throw lineError(index + 1, "the backslash of this branch was lost");
       continue;
     }
     if (SQUEEZED.test(raw) && !raw.includes("\t")) {
@@ -174,6 +174,7 @@ export const lspciTree: SourceModule = textModule({
   title: "lspci -tv",
   rank: "imported",
   recognise: isDrawn,
+  find: (lines) => spansWhere(lines, (line) => isDrawn(line) || UNDRAWN_BRANCH.test(line) || wasFiltered(line)),
   read: readTree,
   redact: (text, redactor) =>
     keepingFilter(

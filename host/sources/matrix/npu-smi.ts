@@ -5,7 +5,7 @@ import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { tableFacts } from "./facts.js";
 import { redactTable } from "./redact.js";
-import { affinityOf, type Dialect, hasTable, type Row, readTable } from "./table.js";
+import { affinityOf, type Dialect, findTable, hasTable, type Row, readTable } from "./table.js";
 
 const DIALECT: Dialect = {
   label: "(?:NPU|Phy-ID)\\d+",
@@ -32,6 +32,7 @@ export const npuSmi: SourceModule = textModule({
   title: "npu-smi info -t topo",
   rank: "imported",
   recognise: (text) => hasTable(text, DIALECT),
+  find: (lines) => findTable(lines, DIALECT),
   read: (text, cite) => tableFacts(readTable(text, DIALECT), "ascend", npuPart, cite),
   redact: (text, redactor) => redactTable(text, readTable(text, DIALECT), redactor),
 });

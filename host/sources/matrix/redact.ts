@@ -1,5 +1,5 @@
-import { editLines } from "../redaction/lines.js";
 import type { Redactor } from "../redaction/redactor.js";
+import { editLines } from "../text/spans.js";
 import { LEGEND_LINE } from "./facts.js";
 import type { Table } from "./table.js";
 

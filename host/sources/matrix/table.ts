@@ -1,6 +1,9 @@
 // The square table that nvidia-smi and npu-smi both print. People respace it, so columns are counted, not measured.
+
 import { enforceLimit } from "../../snapshot/limits.js";
 import { excerpt, lineError } from "../text/paste.js";
+import type { Span } from "../text/spans.js";
+import { spanBetween } from "../text/spans.js";
 
 export interface Dialect {
   /** A regular expression for an accelerator's label. */
@@ -49,6 +52,16 @@ function isRow(line: string, dialect: Dialect): boolean {
 export function hasTable(text: string, dialect: Dialect): boolean {
   const starts = text.match(new RegExp(`^[ \\t|]*${dialect.label}.*`, "gim")) ?? [];
   return starts.some((line) => isRow(line, dialect) || (isHeader(line, dialect) && words(line).length > 1));
+}
+
+export function findTable(lines: string[], dialect: Dialect): Span[] {
+  const isLast = (line: string): boolean =>
+    /^\s*NIC(\d|\s+Legend)/i.test(line) || dialect.word(words(line)[1] ?? "") !== undefined;
+  return spanBetween(
+    lines,
+    (line) => hasTable(line, dialect),
+    (line) => isLast(line) || hasTable(line, dialect),
+  );
 }
 
 /** The table of `nvidia-smi topo -p2p` has the same header, and often comes in the same paste. */

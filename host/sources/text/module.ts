@@ -1,13 +1,15 @@
 import type { Cite } from "../../model/citations.js";
 import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
+import type { Source } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { TextData } from "../../snapshot/snapshot.js";
 import type { SourceModule } from "../module.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { cleanPaste } from "./paste.js";
+import { fillGaps } from "./spans.js";
 
-interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "traits"> {
+interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "traits" | "find"> {
   recognise(text: string): boolean;
   read(text: string, cite?: Cite): Facts;
   redact(text: string, redactor: Redactor): string;
@@ -15,17 +17,18 @@ interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "tra
 
 /** The module for an importable format. The snapshot keeps the raw text; the format sees it cleaned. */
 export function textModule(format: TextFormat): SourceModule {
+  const textOf = ({ data }: Source): string => fillGaps(cleanPaste((data as TextData).text));
   return {
     ...format,
     read(source, _snapshot, cite): Facts {
-      const text = cleanPaste((source.data as TextData).text);
+      const text = textOf(source);
       if (!format.recognise(text)) throw new InputError(`the stored text is damaged: it is not ${format.title}`);
       const facts = format.read(text, cite);
       enforceLimit("functions", facts.parts.length, "functions");
       return facts;
     },
     redact: (source, redactor): TextData => ({
-      text: format.redact(cleanPaste((source.data as TextData).text), redactor),
+      text: format.redact(textOf(source), redactor),
     }),
   };
 }

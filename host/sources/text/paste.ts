@@ -1,6 +1,8 @@
 import stripAnsi from "strip-ansi";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
+import type { Span } from "./spans.js";
+import { spanBetween } from "./spans.js";
 
 /** Colour codes whose escape character was spelled out, or lost on the way through a clipboard. */
 const SPELLED_COLOUR = /(?:\^\[|\\e|\\033|\\x1b|[\u241b\ufffd\u2190])?\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]])/g;
@@ -57,3 +59,10 @@ export function jsonWithin(text: string): string {
     /["{[]/.test(rest) && !/[$#>%]\s*$/.test(rest) ? undefined : text.length - rest.length || undefined,
   );
 }
+
+export const findJson = (lines: string[]): Span[] =>
+  spanBetween(
+    lines,
+    (line) => /^\s*(\{|\[\s*(\{|$))/.test(line),
+    (line) => /^\s*["{}[\]]/.test(line) && !/[$#>%]\s*$/.test(line),
+  );

@@ -2,6 +2,8 @@ import type { Citation, Cite, Topic } from "../../model/citations.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import libraries from "../libraries.cjs";
 import { excerpt, lineError, linesBefore } from "./paste.js";
+import type { Span } from "./spans.js";
+import { spanBetween } from "./spans.js";
 
 export interface XmlElement {
   name: string;
@@ -9,11 +11,6 @@ export interface XmlElement {
   children: XmlElement[];
   text: string;
   line: number;
-}
-
-/** Whether an element of this name begins a line, or follows a declaration or comment that does. */
-export function hasElement(text: string, name: string): boolean {
-  return new RegExp(`^[ \\t]*(?:<[?!][^<>]{0,400}>[ \\t]*){0,3}<${name}(?:[\\s>]|$)`, "m").test(text);
 }
 
 /** The document in a paste, without the prompt lines around it. Entities that it declares are refused. */
@@ -108,4 +105,16 @@ export function rewriteXml(
   const children = element.children.map((child) => rewriteXml(child, edit, `${indent} `)).join("");
   const content = escaped(edited.text ?? "") + (children && `\n${children}${indent}`);
   return `${indent}<${element.name}${attributes.join("")}${content ? `>${content}</${element.name}>` : "/>"}\n`;
+}
+
+/** For a format's `recognise` and `find`: the document with this root, and its declarations. */
+export function xmlDocument(root: string): { recognise(text: string): boolean; find(lines: string[]): Span[] } {
+  const start = new RegExp(`^[ \\t]*(?:<[?!][^<>]{0,400}>[ \\t]*){0,3}<(?:!DOCTYPE )?${root}(?:[\\s>]|$)`, "m");
+  const recognise = (text: string): boolean => start.test(text);
+  const find = (lines: string[]): Span[] =>
+    spanBetween(lines, recognise, (line) => line.includes(`</${root}>`)).map(([first, last]) => [
+      /^\s*<\?xml/.test(lines[first - 1] ?? "") ? first - 1 : first,
+      last,
+    ]);
+  return { recognise, find };
 }

@@ -9,6 +9,7 @@ import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "../text/module.js";
 import { kindFromName } from "../text/names.js";
 import { excerpt, lineError, linesBefore } from "../text/paste.js";
+import { spanBetween } from "../text/spans.js";
 import { idsOfInstance } from "./devices.js";
 import { isPciInstance } from "./properties.js";
 import { redactValue } from "./redact.js";
@@ -130,6 +131,8 @@ export const windowsListing: SourceModule = textModule({
   title: "the Windows PnPID and BusID listing",
   rank: "imported",
   recognise: (text) => /^[ \t]*PnPID[ \t]*:/im.test(text) || HEADER_LINE.test(text),
+  find: (lines) =>
+    spanBetween(lines, (line) => LIST_LINE.test(line) || HEADER_LINE.test(line) || /PCI\\|^\s{8,}\w+$/i.test(line)),
   read,
   redact,
 });

@@ -1,6 +1,6 @@
 // What scripts/collect-windows.ps1 writes.
-import type { Cite } from "../../model/citations.js";
 
+import type { Cite } from "../../model/citations.js";
 import type { Facts } from "../../model/facts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { parseJson } from "../../snapshot/validate.js";
@@ -8,7 +8,7 @@ import type { SourceModule } from "../module.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "../text/module.js";
 import { isVirtualModel } from "../text/names.js";
-import { jsonWithin } from "../text/paste.js";
+import { findJson, jsonWithin } from "../text/paste.js";
 import { type DeviceNode, readDeviceNodes } from "./devices.js";
 import { PROPERTY_KEYS, type PropertyName } from "./properties.js";
 import { redactValue } from "./redact.js";
@@ -57,6 +57,7 @@ export const windowsPnp: SourceModule = textModule({
   title: "the output of collect-windows.ps1",
   rank: "kernel",
   recognise: (text) => /"format"\s*:\s*"hopscope-windows-pnp"/.test(text),
+  find: findJson,
   read,
   redact,
 });

@@ -1,0 +1,39 @@
+// The part of a longer text that is kept. A gap is stored as its length, so that lines keep their numbers.
+import { enforceLimit } from "../../snapshot/limits.js";
+
+/** The first and last line, from 0. */
+export type Span = [first: number, last: number];
+
+const GAP = /^\(lines left out: (\d{1,9})\)$/gm;
+
+/** From the first line that passes one test to the last that passes the other, or else to the end. */
+export function spanBetween(lines: string[], start: (line: string) => unknown, end = start): Span[] {
+  const [first, last] = [lines.findIndex(start), lines.findLastIndex(end)];
+  return first < 0 ? [] : [[first, last < first ? lines.length - 1 : last]];
+}
+
+export function spansWhere(lines: string[], test: (line: string, index: number) => unknown): Span[] {
+  return lines.flatMap((line, index): Span[] => (test(line, index) ? [[index, index]] : []));
+}
+
+/** The text with each line changed by `edit`, or left out where that gives nothing. */
+export function editLines(text: string, edit: (line: string, index: number) => string | undefined): string {
+  const kept: (string | number)[] = [];
+  const isGap = (at: number): boolean => typeof kept.at(at) === "number";
+  for (const [index, line] of text.split("\n").entries()) {
+    // The first blank line after a gap may end a block. Later ones tell nothing.
+    const isIdle = isGap(-1) && kept.at(-2) === "" && isGap(-3);
+    const edited = edit(line, index) ?? (isIdle || line.trim() ? undefined : line);
+    kept.push(edited ?? (isGap(-1) ? (kept.pop() as number) + 1 : 1));
+  }
+  return kept.map((line) => (typeof line === "number" ? `(lines left out: ${line})` : line)).join("\n");
+}
+
+export function fillGaps(text: string): string {
+  let total = 0;
+  return text.replace(GAP, (_, count) => {
+    total += Number(count);
+    enforceLimit("textLines", total, "lines");
+    return Array(Number(count)).fill("…").join("\n");
+  });
+}
