@@ -1,18 +1,5 @@
 // Reading and writing files.
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  fsyncSync,
-  openSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { type BigIntStats, closeSync, existsSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { analyze } from "../analysis/join/analyze.js";
 import { open } from "../analysis/open/index.js";
@@ -21,6 +8,7 @@ import type { Machine } from "../core/machine.js";
 import { InputError, naming } from "../snapshot/errors.js";
 import { enforceLimit } from "../snapshot/limits.js";
 import type { Snapshot } from "../snapshot/snapshot.js";
+import { saveFile } from "./save-file.js";
 import { pause, STDOUT, writeStream } from "./streams.js";
 
 export const displayName = (file: string): string => (file === "-" ? "standard input" : file);
@@ -119,27 +107,11 @@ export async function loadMachine(file: string | undefined): Promise<Machine> {
   return naming(file === undefined ? "this machine" : displayName(file), () => analyze(snapshot));
 }
 
-/** Writes beside the target and renames, so that a reader, a kill or a full disk never meets half a file. */
-function replaceFile(file: string, contents: string | Uint8Array): void {
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const mode = statSync(target, { throwIfNoEntry: false })?.mode;
-  const temporary = join(
-    dirname(target),
-    `.${basename(target).slice(0, 200)}.${Math.random().toString(36).slice(2)}.tmp`,
-  );
-  const descriptor = openSync(temporary, "wx", mode);
-  try {
-    try {
-      writeFileSync(descriptor, contents);
-      fsyncSync(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-    renameSync(temporary, target);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
-  }
+function isInput({ dev, ino }: BigIntStats): boolean {
+  return [...inputs].some((file) => {
+    const stats = file === "-" ? fstatSync(0, { bigint: true }) : existsSync(file) && statSync(file, { bigint: true });
+    return stats && stats.dev === dev && stats.ino === ino;
+  });
 }
 
 /** To a file, whole or not at all; with no file or `-`, to standard output. */
@@ -147,9 +119,9 @@ export function writeOutput(file: string | undefined, contents: string | Uint8Ar
   if (file === undefined || file === "-") withFile("standard output", "write", () => writeStream(STDOUT, contents));
   else {
     withFile(file, "write", () => {
-      // A device or a named pipe cannot be replaced.
-      if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, contents);
-      else replaceFile(file, contents);
+      const old = statSync(file, { bigint: true, throwIfNoEntry: false });
+      if (old?.isFile() && isInput(old)) throw new InputError("cannot write: it is an input of this command");
+      saveFile(file, contents);
     });
   }
 }

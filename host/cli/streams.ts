@@ -4,16 +4,15 @@ import { PLAIN_TERMINAL, printable, type Terminal } from "../render/text/termina
 
 export const STDOUT = 1;
 export const STDERR = 2;
-type Descriptor = typeof STDOUT | typeof STDERR;
 
-export function isTerminal(descriptor: Descriptor): boolean {
+export function isTerminal(descriptor: number): boolean {
   return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
 }
 
 /** Throws if it cannot write all of it, unless the reader has left, as `head` does. */
-export function writeStream(descriptor: Descriptor, contents: string | Uint8Array): void {
+export function writeStream(descriptor: number, contents: string | Uint8Array): void {
   // A Windows console takes text, not UTF-8.
-  if (isTerminal(descriptor)) {
+  if (descriptor <= STDERR && isTerminal(descriptor)) {
     (descriptor === STDOUT ? process.stdout : process.stderr).write(contents);
     return;
   }

@@ -1,7 +1,18 @@
 // A full disk, a closed pipe or a kill never leaves half a snapshot in place of a good one.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, watch, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  watch,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { test } from "uvu";
@@ -83,6 +94,97 @@ testNeeding([compiler], "a signal while a library hangs leaves the old file, and
     [signal, ended, readFileSync(file, "utf8"), readdirSync(folder)],
     ["SIGTERM", true, "good", ["node.json"]],
   );
+});
+
+test("/dev/stdout and /dev/fd/3 add to a redirected log", () => {
+  const whole = hopscope(COLLECT.slice(1)).stdout;
+  for (const [name, redirect] of [
+    ["/dev/stdout", ">>"],
+    ["/dev/fd/3", "3>>"],
+    ["/dev/stderr", "2>>"],
+  ]) {
+    const [, file] = goodFile();
+    inShell(`"$@" ${redirect} ${file}; echo end >> ${file}`, ...COLLECT, "-o", name);
+    assert.ok(readFileSync(file, "utf8") === `good${whole}end\n`, name);
+  }
+  assert.ok(hopscope([...COLLECT.slice(1), "-o", "/dev/stdout"]).stdout === whole);
+});
+
+test("a file keeps its mode and owner, whatever the umask", () => {
+  const [, file] = goodFile();
+  // Only root can give a file away, and anyone can give it to a group of theirs.
+  const isRoot = process.getuid() === 0;
+  const owner = isRoot ? [4321, 4322] : [process.getuid(), process.getgroups().at(-1)];
+  chownSync(file, ...owner);
+  chmodSync(file, 0o664);
+  assert.is(inShell('umask 077; "$@"', ...COLLECT, "-o", file).status, 0);
+  const { uid, gid, mode, size } = statSync(file);
+  assert.equal([uid, gid, mode & 0o777, size > 4], [...owner, 0o664, true]);
+});
+
+test("a read-only file is refused, and a link is written through, even a dangling one", () => {
+  const [folder, file] = goodFile();
+  const write = (name) => hopscope([...COLLECT.slice(1), "-o", join(folder, name)]);
+  chmodSync(file, 0o444);
+  assert.match(write("node.json").stderr, "node.json: cannot write: the file is read-only");
+  assert.is(readFileSync(file, "utf8"), "good");
+  for (const [name, target] of [
+    ["first", "second"],
+    ["second", "new.json"],
+    ["loop", "loop"],
+    ["lost", "none/x"],
+  ])
+    symlinkSync(target, join(folder, name));
+  assert.equal(
+    ["first", "loop", "lost"].map((name) => write(name).status),
+    [0, 2, 2],
+  );
+  assert.equal([readlinkSync(join(folder, "first")), readlinkSync(join(folder, "lost"))], ["second", "none/x"]);
+  assert.match(readFileSync(join(folder, "new.json"), "utf8"), "hopscope-snapshot");
+});
+
+test("no command writes over its own input, by any name", () => {
+  const [folder, file] = goodFile();
+  const whole = hopscope(COLLECT.slice(1)).stdout;
+  writeFileSync(file, whole);
+  const link = join(scratch(), "link");
+  symlinkSync(file, link);
+  for (const args of [
+    ["check", file],
+    ["redact", link],
+    ["import", file],
+    ["fleet", folder],
+    ["show", "-"],
+  ]) {
+    const { status, stderr } = inShell(`"$@" < ${file}`, PROGRAM, ...args, "-o", file);
+    assert.equal([status, readFileSync(file, "utf8") === whole], [2, true], args[0]);
+    assert.match(stderr, "node.json: cannot write: it is an input of this command");
+  }
+});
+
+test("a fleet on standard input that is killed leaves nothing behind", async () => {
+  const folder = scratch();
+  const child = spawn(process.execPath, [PROGRAM, "fleet", "-"], { env: { ...process.env, TMPDIR: folder } });
+  // More than a pipe holds, so that it has begun to keep the stream when this returns.
+  await new Promise((resolve) => child.stdin.write("{".repeat(4 << 20), resolve));
+  child.kill("SIGKILL");
+  await once(child, "close");
+  assert.equal(readdirSync(folder), []);
+});
+
+test("text from a snapshot cannot begin a line of JUnit or SVG, which a CI log would obey", () => {
+  const snapshot = hopscope(COLLECT.slice(1)).json();
+  const hostile = "x\n::error::a\r::error::b\n##[error]c";
+  snapshot.host = hostile;
+  snapshot.sources.push({ kind: "nvml", origin: "", status: "timeout", reason: hostile, data: null });
+  for (const args of [
+    ["check", "-", "--format", "junit"],
+    ["export", "-", "--format", "svg"],
+  ]) {
+    const { stdout } = hopscope(args, { input: JSON.stringify(snapshot) });
+    assert.match(stdout, "::error::a");
+    assert.not.match(stdout, /^\s*(::|##\[)/m);
+  }
 });
 
 test.run();
