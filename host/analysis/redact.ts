@@ -11,11 +11,12 @@ export interface RedactOptions {
 
 const HARMLESS_CONTEXT = /^(kernel|platform|architecture|container|CUDA_DEVICE_ORDER|\w+_VISIBLE_DEVICES|bootId)$/;
 
-function redactContext({ user, ...context }: Snapshot["context"], redactor: Redactor): Snapshot["context"] {
+function redactContext({ user, job, ...context }: Snapshot["context"], redactor: Redactor): Snapshot["context"] {
   const known = Object.entries(context).filter(([name]) => HARMLESS_CONTEXT.test(name));
   return {
     ...Object.fromEntries(known.map(([name, value]) => [name, redactor.shapes(value)])),
     ...(user !== undefined && { user: user === "root" ? user : redactor.name("user", user) }),
+    ...(job !== undefined && { job: redactor.name("job", job) }),
     // Equal in two snapshots exactly when their serial numbers can be compared.
     redacted: redactor.name("key", ""),
   };

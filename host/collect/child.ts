@@ -2,6 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { askLibrary } from "./ask-library.js";
 import type { LibraryCollector } from "./collector.js";
+import { isOutOfHandles, lacksHandles, NO_HANDLES } from "./handles.js";
+import { askKernelLog } from "./kernel-log.js";
 import { LIBRARY_COLLECTORS } from "./libraries/index.js";
 import { ANSWER_DESCRIPTOR, type Message, type Outcome, type Request } from "./protocol.js";
 import { askSysfs } from "./sysfs.js";
@@ -13,11 +15,18 @@ function send(message: Message): void {
 
 function answer({ kind, library }: Request): Outcome {
   if (kind === "sysfs") return askSysfs(send);
+  if (kind === "kernel-log") return askKernelLog(send);
   return askLibrary(LIBRARY_COLLECTORS.find((one) => one.kind === kind) as LibraryCollector, library, send);
 }
 
 try {
-  send({ done: answer(JSON.parse(process.argv.at(-1) as string)) });
+  send({ started: true });
+  const outcome = answer(JSON.parse(process.argv.at(-1) as string));
+  // Libraries have no error code for this, so whatever they gave is not held against them.
+  const isDoubtful = outcome.status === "failed" || outcome.status === "partial";
+  send({
+    done: isDoubtful && lacksHandles() ? { ...NO_HANDLES, reason: `${NO_HANDLES.reason}: ${outcome.reason}` } : outcome,
+  });
 } catch (error) {
-  send({ done: { status: "failed", reason: (error as Error).message } });
+  send({ done: isOutOfHandles(error) ? NO_HANDLES : { status: "failed", reason: (error as Error).message } });
 }

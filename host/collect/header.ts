@@ -8,6 +8,23 @@ const DEVICE_VARIABLE = /_VISIBLE_DEVICES$|^CUDA_DEVICE_ORDER$/;
 const CONTAINER_FILES = ["/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container"];
 const CONTAINER_VARIABLES = ["container", "KUBERNETES_SERVICE_HOST", "ENROOT_PID"];
 
+/** Slurm, PBS, LSF, Grid Engine, Flux, OAR, Cobalt and HTCondor. Inside a job, a cgroup may hide devices. */
+const JOB_VARIABLES = [
+  "SLURM_JOB_ID",
+  "SLURM_JOBID",
+  "PBS_JOBID",
+  "LSB_JOBID",
+  "FLUX_JOB_ID",
+  "OAR_JOB_ID",
+  "COBALT_JOBID",
+  "_CONDOR_SLOT",
+];
+
+function jobId({ env } = process): string | undefined {
+  // Grid Engine's name for it is too common to trust alone.
+  return JOB_VARIABLES.map((name) => env[name]).find(Boolean) ?? (env.SGE_ROOT && env.JOB_ID);
+}
+
 function userName(): string {
   try {
     return userInfo().username;
@@ -28,6 +45,8 @@ export function liveHeader(): Pick<Snapshot, "time" | "host" | "context"> {
   };
   const marks = [...CONTAINER_FILES.filter(existsSync), ...CONTAINER_VARIABLES.filter((name) => process.env[name])];
   if (marks.length > 0) context.container = marks.join(" ");
+  const job = jobId();
+  if (job) context.job = job;
   for (const [name, value = ""] of Object.entries(process.env)) if (DEVICE_VARIABLE.test(name)) context[name] = value;
   return { time: new Date().toISOString(), host: hostname(), context };
 }

@@ -5,7 +5,7 @@ import { assembleSysfs, savedHeader, sysfsSource, walkSysfs } from "../sources/s
 import { diskTree } from "./disk-tree.js";
 import { liveHeader } from "./header.js";
 import { LIBRARY_COLLECTORS } from "./libraries/index.js";
-import { collectLibrary, collectSysfs } from "./live-sources.js";
+import { collectLibrary, KERNEL_COLLECTORS } from "./live-sources.js";
 
 export interface CollectOptions {
   /** Read `root/sys` and `root/proc`, a saved copy, and nothing of this machine. */
@@ -24,6 +24,8 @@ export interface CollectOptions {
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_TIMEOUT_SECONDS = 86_400;
 
+export const SOURCE_KINDS = [...Object.keys(KERNEL_COLLECTORS), ...LIBRARY_COLLECTORS.map(({ kind }) => kind)];
+
 function assertKnown(kinds: string[], known: string[], what: string): void {
   const unknown = kinds.find((kind) => !known.includes(kind));
   if (unknown !== undefined) throw new InputError(`unknown ${what} "${unknown}"; choose from ${known.join(", ")}`);
@@ -35,7 +37,7 @@ function checkOptions({ root, timeout = DEFAULT_TIMEOUT_SECONDS, libraries = {},
   }
   const kinds = LIBRARY_COLLECTORS.map(({ kind }) => kind);
   assertKnown(Object.keys(libraries), kinds, "library");
-  assertKnown(sources ?? [], ["sysfs", ...kinds], "source");
+  assertKnown(sources ?? [], SOURCE_KINDS, "source");
   if (sources?.length === 0) throw new InputError("the list of sources is empty");
   if (root !== undefined && (Object.values(libraries).some(Boolean) || sources?.some((kind) => kind !== "sysfs"))) {
     throw new InputError("a saved root is read without any library, so none can be named with it");
@@ -73,12 +75,15 @@ export async function collect(options: CollectOptions = {}): Promise<Snapshot> {
   if (root !== undefined) return collectSaved(root, host);
   const wanted = (kind: string): boolean => sources?.includes(kind) ?? true;
   const running: Promise<Source>[] = [];
-  if (process.platform === "linux" && wanted("sysfs")) running.push(collectSysfs(timeout));
+  // Read first: the children may take every file handle that there is.
+  const header = liveHeader();
+  for (const [kind, ask] of Object.entries(KERNEL_COLLECTORS)) {
+    if (process.platform === "linux" && wanted(kind)) running.push(ask(timeout));
+  }
   for (const collector of LIBRARY_COLLECTORS) {
     const isHere = collector.platforms.includes(process.platform) || libraries[collector.kind];
     if (!isHere || !wanted(collector.kind)) continue;
     running.push(collectLibrary(collector, timeout, libraries[collector.kind]));
   }
-  const header = liveHeader();
   return createSnapshot(await Promise.all(running), { ...header, host: host ?? header.host });
 }

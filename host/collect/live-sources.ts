@@ -2,21 +2,31 @@
 import type { Call, Source } from "../snapshot/snapshot.js";
 import { assembleSysfs, sysfsSource } from "../sources/sysfs/walk.js";
 import type { LibraryCollector } from "./collector.js";
+import { KERNEL_LOG } from "./kernel-log.js";
 import { supervise } from "./runner.js";
 import { spawnChild } from "./spawn.js";
 
-export async function collectSysfs(seconds: number): Promise<Source> {
-  const { messages, outcome } = await supervise(spawnChild({ kind: "sysfs" }, process.env), seconds);
+async function collectSysfs(seconds: number): Promise<Source> {
+  const { messages, outcome } = await supervise(() => spawnChild({ kind: "sysfs" }, process.env), seconds);
   const pieces = messages.flatMap((message) => ("piece" in message ? [message.piece] : []));
   if (outcome.status === "ok") return sysfsSource(assembleSysfs(pieces), "/");
   const data = pieces.length > 0 ? { ...assembleSysfs(pieces), unfinished: true } : null;
   return { kind: "sysfs", origin: "/", ...outcome, data };
 }
 
+async function collectKernelLog(seconds: number): Promise<Source> {
+  const kind = "kernel-log";
+  const { messages, outcome } = await supervise(() => spawnChild({ kind }, process.env), seconds);
+  return { kind, origin: KERNEL_LOG, ...outcome, data: messages.find((message) => "text" in message) ?? null };
+}
+
+/** What Linux itself is asked, by kind. */
+export const KERNEL_COLLECTORS = { sysfs: collectSysfs, "kernel-log": collectKernelLog };
+
 export async function collectLibrary(collector: LibraryCollector, seconds: number, library?: string): Promise<Source> {
   const { kind } = collector;
-  const child = spawnChild({ kind, library }, { ...process.env, ...collector.environment?.() });
-  const { messages, outcome } = await supervise(child, seconds);
+  const environment = { ...process.env, ...collector.environment?.() };
+  const { messages, outcome } = await supervise(() => spawnChild({ kind, library }, environment), seconds);
   let origin = library ?? collector.candidates()[0];
   const calls: Call[] = [];
   for (const message of messages) {

@@ -14,12 +14,15 @@ export interface Request {
 export type Outcome = Pick<Source, "status" | "reason" | "cause">;
 
 export type Message =
+  /** A child that never says this was never able to ask anything. */
+  | { started: true }
   /** The library that is being loaded; the last one named is the one in use. */
   | { origin: string }
   /** Sent before each call, so that the one that hangs or crashes is known. */
   | { asking: Call }
   | { answer: Call }
   | { piece: Partial<SysfsData> }
+  | { text: string }
   | { done: Outcome };
 
 export type Send = (message: Message) => void;

@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable } from "node:stream";
 import { LIMITS } from "../snapshot/limits.js";
+import { isOutOfHandles, NO_HANDLES } from "./handles.js";
 import { ANSWER_DESCRIPTOR, type Message, type Outcome } from "./protocol.js";
 
 export interface Transcript {
@@ -12,8 +13,20 @@ export interface Transcript {
 const DRAIN_MILLISECONDS = 200;
 const LAST_WORDS_LENGTH = 200;
 
-/** Gathers what a child says until it is done, dies or runs out of time. It never waits for the child to end. */
-export function supervise(child: ChildProcess, seconds: number): Promise<Transcript> {
+function couldNotRun(error: Error): Outcome {
+  return isOutOfHandles(error)
+    ? NO_HANDLES
+    : { status: "failed", cause: "collector", reason: `could not be run: ${error.message}` };
+}
+
+/** Starts a child, and gathers what it says until it is done, dies or runs out of time. It never waits for it to end. */
+export async function supervise(start: () => ChildProcess, seconds: number): Promise<Transcript> {
+  let child: ChildProcess;
+  try {
+    child = start();
+  } catch (error) {
+    return { messages: [], outcome: couldNotRun(error as Error) };
+  }
   return new Promise((resolve) => {
     const messages: Message[] = [];
     const timers = [
@@ -22,6 +35,7 @@ export function supervise(child: ChildProcess, seconds: number): Promise<Transcr
     let unfinishedLine = "";
     let received = 0;
     let printed = "";
+    let started = false;
     let ended = false;
 
     function end(outcome: Outcome): void {
@@ -40,7 +54,7 @@ export function supervise(child: ChildProcess, seconds: number): Promise<Transcr
       const how = signal ? `crashed with ${signal}` : `exited with code ${code}`;
       end({
         status: "failed",
-        cause: "died",
+        cause: started ? "died" : "collector",
         reason: lastWords ? `${how} after printing ${JSON.stringify(lastWords)}` : how,
       });
     }
@@ -50,13 +64,14 @@ export function supervise(child: ChildProcess, seconds: number): Promise<Transcr
       try {
         const message: Message = JSON.parse(line);
         if ("done" in message) end(message.done);
+        else if ("started" in message) started = true;
         else messages.push(message);
       } catch {
         end({ status: "failed", cause: "died", reason: "wrote over the collector's answers" });
       }
     }
 
-    const broke = (error: Error): void => end({ status: "failed", reason: `could not be run: ${error.message}` });
+    const broke = (error: Error): void => end(couldNotRun(error));
     child.on("error", broke);
     child.on("close", died);
     child.on("exit", (code, signal) => {

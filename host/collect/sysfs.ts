@@ -1,5 +1,6 @@
 import { walkSysfs } from "../sources/sysfs/walk.js";
 import { diskTree } from "./disk-tree.js";
+import { isOutOfHandles } from "./handles.js";
 import { namesFrom, readPciIds } from "./pci-names.js";
 import type { Outcome, Send } from "./protocol.js";
 
@@ -9,6 +10,9 @@ const digits = (id: string): string => id.trim().replace(/^0x/, "");
 export function askSysfs(send: Send): Outcome {
   const ids = new Set<string>();
   walkSysfs(diskTree("/"), (piece) => {
+    // What could not be opened would otherwise look like devices that are gone.
+    const code = Object.values(piece.errors ?? {}).find((code) => isOutOfHandles({ code }));
+    if (code) throw Object.assign(new Error(code), { code });
     send({ piece });
     for (const { files } of piece.functions ?? []) {
       const [, vendor = files.vendor, device = files.device] =

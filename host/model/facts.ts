@@ -1,6 +1,7 @@
 // What a source can say about a machine. A field that is left out is unknown.
 
 import type { ConfigPiece } from "../snapshot/snapshot.js";
+import type { KernelLog } from "./events.js";
 import type { LinkDialect } from "./link-words.js";
 
 /** In the order that reports list them. */
@@ -270,6 +271,7 @@ export interface Facts {
   links?: FabricLink[];
   pairs?: PairFact[];
   system?: SystemFacts;
+  log?: KernelLog;
   attributes?: Attribute[];
   /** For the user: what this source could not tell, and why. */
   notices?: string[];

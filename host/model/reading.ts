@@ -13,6 +13,8 @@ export interface Traits {
   vendor?: Vendor;
   /** Unless its facts are `filtered`, it lists every one of them that the driver holds. */
   listsAll?: boolean;
+  /** It names devices that may be gone or renumbered, so its parts count only where no other source has any. */
+  onlyMentions?: boolean;
   /** It asks each device something, and so would notice one that does not answer. */
   probes?: boolean;
   /** It would tell of a device's registration with its fabric, or of its cliques. */

@@ -4,6 +4,7 @@ import { dcmiModule } from "./dcmi/index.js";
 import { hicr } from "./hicr/index.js";
 import { hwlocXml } from "./hwloc/index.js";
 import { hwlocModule } from "./hwloc-library.js";
+import { kernelLog } from "./kernel-log/index.js";
 import { lspci } from "./lspci/listing.js";
 import { lspciTree } from "./lspci/tree.js";
 import { npuSmi } from "./matrix/npu-smi.js";
@@ -36,6 +37,7 @@ export const SOURCE_MODULES: SourceModule[] = [
   windowsPnp,
   windowsListing,
   hicr,
+  kernelLog,
 ];
 
 export function moduleOf({ kind }: { kind: string }): SourceModule | undefined {

@@ -46,7 +46,14 @@ const healthy = (name, change) => test(`passes ${name}`, () => assert.equal(brie
 test("a healthy server is silent, and says which rules sysfs alone cannot feed", () => {
   const report = checked(() => {});
   assert.equal(report.findings, []);
-  assert.equal(gapsOf(report).sort(), ["clique-split", "driver-fault", "fabric-state", "not-listed", "nvlink"]);
+  assert.equal(gapsOf(report).sort(), [
+    "clique-split",
+    "driver-fault",
+    "fabric-state",
+    "kernel-log",
+    "not-listed",
+    "nvlink",
+  ]);
   for (const rule of [
     "link-width",
     "link-speed",

@@ -34,7 +34,7 @@ test("this machine gives a snapshot with every source of its platform", () => {
   assert.is(json().context.bootId, readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim());
   assert.equal(
     json().sources.map(({ kind }) => kind),
-    ["sysfs", "nvml", "cuda", "acl", "dcmi", "hwloc", "opencl"],
+    ["sysfs", "kernel-log", "nvml", "cuda", "acl", "dcmi", "hwloc", "opencl"],
   );
 });
 

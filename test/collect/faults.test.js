@@ -1,11 +1,12 @@
 // A driver that hangs or crashes is exactly when people need the snapshot.
+import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { matrix, open } from "../../host/api/index.js";
+import { check, matrix, open, redact } from "../../host/api/index.js";
 import { collect } from "../../host/api/node.js";
-import { hopscope, scratch } from "../support/cli.js";
+import { hopscope, PROGRAM, scratch } from "../support/cli.js";
 import { square } from "../support/matrices.js";
 import { testNeeding } from "../support/needs.js";
 import { compiler, play, snapshotOf } from "../support/play.js";
@@ -83,6 +84,32 @@ test("a library that was named and does not load has failed", async () => {
   const { sources } = await collect({ sources: ["nvml"], libraries: { nvml: join(scratch(), "none.so") } });
   assert.is(sources[0].status, "failed");
   assert.match(sources[0].reason, "none.so did not load");
+});
+
+testNeeding([compiler], "the collector's own lack of file handles is no driver's fault", () => {
+  const { flags } = play(nvswitchServer({ faults: { nvmlInit_v2: "handles" } }));
+  const causes = [];
+  for (const limit of [21, 24, 30, 100]) {
+    const command = [process.execPath, PROGRAM, "collect", "--sources", "sysfs,nvml,cuda", ...flags];
+    const { stdout, stderr } = spawnSync("sh", ["-c", `ulimit -n ${limit}; exec "$@"`, "sh", ...command], {
+      encoding: "utf8",
+    });
+    if (!stdout) continue;
+    const snapshot = open(stdout);
+    causes.push(...snapshot.sources.flatMap(({ cause }) => cause ?? []));
+    assert.match(stderr, "too few file handles");
+    const { findings, passed } = check(snapshot);
+    assert.not([...findings.map(({ rule }) => rule), ...passed].includes("driver-fault"), `${limit}: ${stderr}`);
+  }
+  assert.equal([...new Set(causes)], ["collector"]);
+  assert.ok(causes.length > 2);
+});
+
+test("a scheduler's job id is recorded, and stays a mark when redacted", () => {
+  const env = { PATH: process.env.PATH, PBS_JOBID: "4711.head.example.org" };
+  const snapshot = hopscope(["collect", "--sources", "hwloc"], { env }).json();
+  assert.is(snapshot.context.job, env.PBS_JOBID);
+  assert.match(redact(snapshot).context.job, /^job-\w+$/);
 });
 
 test.run();

@@ -84,6 +84,11 @@ static int staged_fault(const char *function, int device) {
     fputs("fatal: the driver gave up\n", stderr);
     _exit(0);
   }
+  if (!strcmp(fault, "handles")) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur < 128 ? 999 : 0;
+  }
   if (!strcmp(fault, "chatter")) {
     for (int line = 0; line < 5000; line++) {
       puts("{\"done\":{\"status\":\"failed\"}}");

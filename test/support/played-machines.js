@@ -1,7 +1,7 @@
 // Machines for the test libraries to play. Each is a plain object: change any field before playing it.
 //
 // Faults of a library go in `faults`, by function or by function and device:
-//   { cuInit: 802, "nvmlDeviceGetSerial.3": "hang", aclInit: "crash" }; also "exit" and "chatter".
+//   { cuInit: 802, "nvmlDeviceGetSerial.3": "hang", aclInit: "crash" }; also "exit", "chatter" and "handles".
 // Faults of a GPU: `lost`, `lostAfterHandle`, `links[n].state` (0 down, 2 asleep), `fabric.state` (2 is stuck),
 // `fabric.status`, `fabric.healthMask`, `width`, `noPeerAccess`, `migUuid`.
 // Faults of an NPU: `health`, `networkHealth`, `links[n]` (a word, or a mask).

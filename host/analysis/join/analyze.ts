@@ -14,7 +14,8 @@ import { Join } from "./join.js";
 export type MachineInput = Snapshot | Machine;
 
 /** Lower is more trusted. Among equals a full tree comes first, and a paste last, to have something to join. */
-function precedence({ rank, facts }: Reading): number {
+function precedence({ rank, facts, traits }: Reading): number {
+  if (traits.onlyMentions) return Number.MAX_SAFE_INTEGER;
   const addressless = facts.parts.length > 0 && facts.parts.every(({ address }) => !address);
   const fullness = ["functions", "devices", "some"].indexOf(facts.lists);
   return (addressless && rank !== "library" ? RANKS.length : RANKS.indexOf(rank)) * 3 + fullness;

@@ -55,6 +55,10 @@ export class Join implements JoinedParts {
     const ids = new Map<string, number>();
     this.ids.set(reading, ids);
     this.byName = undefined;
+    if (reading.traits.onlyMentions && this.nodes.some(({ origins }) => !origins[0].reading.traits.onlyMentions)) {
+      for (const part of parts) this.mention({ reading, part }, ids);
+      return;
+    }
     const hasTree = this.nodes.some(({ parent }) => parent >= 0);
     const byOrder = findByOrder(this.nodes, parts, (part) => this.find(part) === undefined, this.notices);
     const unplaced: Part[] = [];
@@ -72,6 +76,18 @@ export class Join implements JoinedParts {
     const byId = new Map(hasTree ? parts.map((part) => [part.id, part]) : []);
     for (const part of unplaced) this.place(part, reading, byId);
     if (reading.facts.lists === "functions") this.listsAll ??= reading;
+  }
+
+  /** A device with another UUID or maker has since taken that address. */
+  private mention(origin: Origin, ids: Map<string, number>): void {
+    const { part } = origin;
+    const index = this.find(part);
+    if (index === undefined) return;
+    const { serials, vendor } = this.nodes[index].part;
+    const differ = (a: unknown, b: unknown): boolean => a !== undefined && b !== undefined && a !== b;
+    if (differ(serials?.uuid, part.serials?.uuid) || differ(vendor, part.vendor)) return;
+    ids.set(part.id, index);
+    this.nodes[index].origins.push(origin);
   }
 
   private find(part: Part): number | undefined {

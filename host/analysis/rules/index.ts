@@ -11,6 +11,7 @@ import { driverFaultRule } from "./machine/driver-fault.js";
 import { fabricStateRule } from "./machine/fabric-state.js";
 import { hccsLanesRule } from "./machine/hccs-lanes.js";
 import { iommuRule } from "./machine/iommu.js";
+import { kernelLogRule } from "./machine/kernel-log.js";
 import { linkSpeedRule } from "./machine/link-speed.js";
 import { linkWidthRule } from "./machine/link-width.js";
 import { nearNicRule } from "./machine/near-nic.js";
@@ -35,6 +36,7 @@ import type { Rule, RuleText } from "./rule.js";
 const LIST = [
   driverFaultRule,
   deviceLostRule,
+  kernelLogRule,
   noDriverRule,
   notListedRule,
   contradictionRule,

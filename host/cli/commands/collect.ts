@@ -1,4 +1,4 @@
-import { collect, DEFAULT_TIMEOUT_SECONDS } from "../../collect/index.js";
+import { collect, DEFAULT_TIMEOUT_SECONDS, SOURCE_KINDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
@@ -39,7 +39,7 @@ export const collectCommand = defineCommand({
       default: DEFAULT_TIMEOUT_SECONDS,
       describe: "Seconds that each source may take",
     },
-    sources: { ...TEXT, describe: `Only these, with commas between: sysfs, ${KINDS.join(", ")}` },
+    sources: { ...TEXT, describe: `Only these, with commas between: ${SOURCE_KINDS.join(", ")}` },
     ...SNAPSHOT_OPTIONS,
     ...LIBRARY_OPTIONS,
   },

@@ -11,6 +11,14 @@ const NO_DEVICE = 100;
 /** An entry is 8 bytes by its documented members. No header confirms that, so each gets far more room. */
 const ROOM_PER_CLIQUE = 64;
 
+/** For whatever starts the CUDA driver, as NVIDIA's OpenCL does too. */
+export const QUIET_CUDA = {
+  // Otherwise it makes a folder for compiled kernels.
+  CUDA_CACHE_DISABLE: "1",
+  // `cuInit` connects to MPS, which then makes a context and stops another user's server. Nobody can make this folder.
+  CUDA_MPS_PIPE_DIRECTORY: "/proc/no-mps",
+};
+
 function askCliques(cuda: Library, device: number): void {
   cuda.call("cuDeviceGetFabricClusterUuid", outBytes(16), device);
   const capacity = upTo(numberFrom(cuda.call("cuDeviceGetCliqueCount", outNumbers("size_t"), device))).length;
@@ -56,7 +64,7 @@ export const cudaCollector: LibraryCollector = {
   kind: "cuda",
   platforms: ["linux", "win32"],
   candidates: () => (process.platform === "win32" ? ["nvcuda.dll"] : nvidiaCandidates("libcuda.so.1")),
-  // Otherwise the driver makes a folder for compiled kernels.
-  environment: () => ({ CUDA_CACHE_DISABLE: "1" }),
+
+  environment: () => QUIET_CUDA,
   ask,
 };

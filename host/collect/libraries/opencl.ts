@@ -5,6 +5,8 @@ import type { Library } from "../library.js";
 import { buffer, handle, input, outUint, type Parameter, unrecorded } from "../parameters.js";
 import type { Outcome } from "../protocol.js";
 
+import { QUIET_CUDA } from "./cuda.js";
+
 const NO_PLATFORM = -1001;
 const ALL_DEVICE_TYPES = 0xffffffff;
 const MAX_VALUE_BYTES = 16_384;
@@ -57,6 +59,6 @@ export const openclCollector: LibraryCollector = {
     if (process.platform === "darwin") return ["/System/Library/Frameworks/OpenCL.framework/OpenCL"];
     return ["libOpenCL.so.1", "/opt/rocm/lib/libOpenCL.so.1", "/usr/local/cuda/lib64/libOpenCL.so.1"];
   },
-  environment: () => ({ CUDA_CACHE_DISABLE: "1" }),
+  environment: () => QUIET_CUDA,
   ask,
 };

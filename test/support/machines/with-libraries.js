@@ -1,5 +1,6 @@
 // One snapshot of a described server's sysfs and of the test libraries playing its accelerators.
 import { merge } from "../../../host/api/index.js";
+import { COLLECTED } from "../../../host/sources/kernel-log/lines.js";
 import { snapshotOf as librarySnapshot } from "../play.js";
 import { devicesOf } from "./parts.js";
 import { referencePair } from "./reference.js";
@@ -28,5 +29,6 @@ export async function fullSnapshot(server, played, options) {
   const libraries = await librarySnapshot(played, options);
   // The libraries are in a scratch folder, which is no part of the machine.
   for (const source of libraries.sources) source.origin = source.origin.split("/").at(-1);
-  return merge([snapshotOf(server), libraries]);
+  const log = { kind: "kernel-log", origin: "/dev/kmsg", status: "ok", data: { text: `${COLLECTED}\n` } };
+  return merge([snapshotOf(server), { ...libraries, sources: [...libraries.sources, log] }]);
 }

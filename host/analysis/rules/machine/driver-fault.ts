@@ -43,6 +43,8 @@ export const driverFaultRule = defineRule({
   run({ machine }, out) {
     for (const say of sourceFaults(machine)) out.fault({ severity: "error", nodes: [], say });
     if (machine.readings.some(({ rank }) => rank === "kernel" || rank === "library")) out.fine();
+    for (const { kind, cause, reason } of machine.snapshot.sources)
+      if (cause === "collector") out.unchecked(undefined, `${kind} could not be asked: ${reason}`);
     // A driver that nobody called has not been shown to answer.
     const asked = machine.snapshot.sources.flatMap((source) =>
       source.status === "absent" ? [] : (moduleOf(source) ?? []),
