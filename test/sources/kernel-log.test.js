@@ -35,7 +35,7 @@ test("a log alone is checked, however it was pasted, and after redaction", () =>
   assert.equal(brief(redacted), FOUND);
   assert.not.match(serializeSnapshot(redacted), /secret|4711|node01|5f1d2c3b|1650000012345|builder|Mar/);
   assert.not.match(serializeSnapshot(open(LOG)), /SATA|Serial/);
- const cited = evidence(open(LOG), "18:00.0").facts.flatMap((fact) => fact.evidence);
+  const cited = evidence(open(LOG), "18:00.0").facts.flatMap((fact) => fact.evidence);
   assert.ok(cited.some(({ location, raw }) => /\b13$/.test(location) && raw.includes("79, pid")));
 });
 

@@ -98,11 +98,11 @@ export const kernelLog = textModule({
   traits: { onlyMentions: true },
   recognise: (text) => findLines(text).length > 0,
   find(lines) {
- const text = lines.join("\n");
- return spansOf(text, findLines(text));
- },
- read,
- redact: (text, redactor) =>
+    const text = lines.join("\n");
+    return spansOf(text, findLines(text));
+  },
+  read,
+  redact: (text, redactor) =>
     findLines(text)
       .map(({ uptime, gist }) => `${uptime ? `[${uptime}] ` : ""}${redactor.shapes(gist)}\n`)
       .join(""),

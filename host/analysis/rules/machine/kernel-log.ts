@@ -101,9 +101,9 @@ export const kernelLogRule = defineRule({
     needs: "the kernel's log from its start (collect as root, or dmesg)",
     spares:
       "Boot notices, the Xids that applications cause, a guest's made-up links, and what device-lost, pcie-errors and the link rules already judge.",
-    cost: "Jobs on the device fail, or have failed.",
+    cost: "Jobs on the device fail or run slowly, or have done so.",
     remedy:
-      "Look up the code in NVIDIA's Xid catalogue. Reset the device or reboot; if it comes back, reseat or replace it.",
+      "After an Xid, look it up in NVIDIA's catalogue and reset the GPU. If it comes back, or for a PCIe link, check the card, its riser and its slot.",
   },
   run({ machine }, out) {
     const { logs, nodes } = eventsOf(machine);
