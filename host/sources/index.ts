@@ -11,6 +11,7 @@ import { npuSmi } from "./matrix/npu-smi.js";
 import { nvidiaSmi } from "./matrix/nvidia-smi.js";
 import type { SourceModule } from "./module.js";
 import { nccl } from "./nccl.js";
+import { nvidiaSmiQuery } from "./nvidia-smi/query.js";
 import { nvmlModule } from "./nvml/index.js";
 import { openclModule } from "./opencl/index.js";
 import { sysfs } from "./sysfs/index.js";
@@ -32,6 +33,7 @@ export const SOURCE_MODULES: SourceModule[] = [
   lspci,
   lspciTree,
   nvidiaSmi,
+  nvidiaSmiQuery,
   npuSmi,
   nccl,
   windowsPnp,
