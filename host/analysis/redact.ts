@@ -1,5 +1,6 @@
 import { InputError } from "../snapshot/errors.js";
 import type { Snapshot, Source } from "../snapshot/snapshot.js";
+import { failureCause } from "../snapshot/snapshot.js";
 import { moduleOf } from "../sources/index.js";
 import { Redactor } from "../sources/redaction/redactor.js";
 import { analyze } from "./join/analyze.js";
@@ -11,10 +12,25 @@ export interface RedactOptions {
 
 const HARMLESS_CONTEXT = /^(kernel|platform|architecture|container|CUDA_DEVICE_ORDER|\w+_VISIBLE_DEVICES|bootId)$/;
 
+/** Numbers, UUIDs and a few words name devices. Anything else may be a path. */
+function redactDevices(list: string, redactor: Redactor): string {
+  const isDevice = (item: string): boolean =>
+    /^\s*(-?[\d:]{0,9}|all|none|void|NoDevFiles|(GPU|MIG)-(GPU-)?[\da-f/-]+)\s*$/i.test(item);
+  return list
+    .split(",")
+    .map((item) => (isDevice(item) ? redactor.shapes(item) : redactor.name("name", item)))
+    .join(",");
+}
+
 function redactContext({ user, job, ...context }: Snapshot["context"], redactor: Redactor): Snapshot["context"] {
   const known = Object.entries(context).filter(([name]) => HARMLESS_CONTEXT.test(name));
   return {
-    ...Object.fromEntries(known.map(([name, value]) => [name, redactor.shapes(value)])),
+    ...Object.fromEntries(
+      known.map(([name, value]) => [
+        name,
+        name.endsWith("_DEVICES") ? redactDevices(value, redactor) : redactor.shapes(value),
+      ]),
+    ),
     ...(user !== undefined && { user: user === "root" ? user : redactor.name("user", user) }),
     ...(job !== undefined && { job: redactor.name("job", job) }),
     // Equal in two snapshots exactly when their serial numbers can be compared.
@@ -22,11 +38,14 @@ function redactContext({ user, job, ...context }: Snapshot["context"], redactor:
   };
 }
 
-/** A reason may quote a path in somebody's home, or whatever a library printed. */
+/** Plain words, small numbers, and the names of calls, errors and libraries. */
+const PLAIN_WORD =
+  /^[("']?([a-z'-]+|-?\d{1,6}|\w+\.so[.\d]*|(nvml|cu|acl|dcmi|cl|hwloc|CM_|[A-Z]+_)[a-z_]+(v\d)?)[)"']?[,.:;]?$/i;
+
+/** A reason may quote a path in somebody's home, or whatever a library printed, so only its plain words stay. */
 function redactReason(reason: string, redactor: Redactor): string {
-  return redactor.prose(
-    reason.replace(/ after printing .*/s, "").replace(/(?<![\w./\\-])(?:[a-z]:\\|\.{0,2}\/)[^:;]*[/\\]/gi, ""),
-  );
+  const own = reason.replace(/ after printing .*/s, "").replace(/[^\s:;]*[/\\][^:;]*[/\\]/g, "…/");
+  return own.replace(/\S+/g, (word) => (PLAIN_WORD.test(word) ? redactor.prose(word) : "…"));
 }
 
 function redactSource(source: Source, redactor: Redactor): Source[] {
@@ -38,7 +57,8 @@ function redactSource(source: Source, redactor: Redactor): Source[] {
       kind,
       origin: module.title,
       status,
-      ...(cause && { cause }),
+      // The cause of an old snapshot's failure is in its reason.
+      ...((cause || (status === "failed" && reason)) && { cause: failureCause(source) }),
       ...(reason !== undefined && { reason: redactReason(reason, redactor) }),
       data: data === null ? null : module.redact(source, redactor),
     },

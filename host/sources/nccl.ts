@@ -19,7 +19,7 @@ import {
   xmlDocument,
 } from "./text/xml.js";
 
-const PCI_BRIDGE = 0x0604;
+const [BRIDGES, PCI_BRIDGE] = [0x06, 0x0604];
 const NVSWITCH = 0x068000;
 /** POWER's end of an NVLink. */
 const CPU_BRIDGE = 0x068001;
@@ -96,12 +96,17 @@ function readPci(element: XmlElement, above: Part, cpu: XmlElement, reading: Rea
   const { busid = "" } = element.attributes;
   const address = normalizeAddress(busid);
   if (!address) throw lineError(element.line, `busid is ${excerpt(busid)}, not a PCI address`);
-  const classCode = numberAttribute(element, "class");
+  // Where a NIC's own folder is no PCI function, NCCL hangs it from the bridge above, whose class and ids are not the NIC's.
+  const isStandIn =
+    (numberAttribute(element, "class") ?? 0) >> 16 === BRIDGES &&
+    childrenNamed(element, "nic").length > 0 &&
+    childrenNamed(element, "pci").length === 0;
+  const classCode = isStandIn ? undefined : numberAttribute(element, "class");
   const below = childrenNamed(element, "pci");
   const isSwitch = below.length > 0 || (classCode ?? 0) >> 8 === PCI_BRIDGE;
   if (reading.parts.has(address)) throw lineError(element.line, `${address} is listed twice`);
 
-  const [vendor, device] = readIds(element, "vendor", "device");
+  const [vendor, device] = isStandIn ? [] : readIds(element, "vendor", "device");
   const [subsystemVendor, subsystemDevice] = readIds(element, "subsystem_vendor", "subsystem_device");
   const part: Part = {
     id: address,
@@ -182,13 +187,17 @@ function readNccl(text: string, cite?: Cite): Facts {
   };
 }
 
+/** The attributes that NCCL writes and that hold no free text. */
+const PLAIN =
+  /^(version|numaid|affinity|arch|vendor|familyid|modelid|busid|class|(subsystem_)?(vendor|device)|link_(speed|width)|dev|sm|gcn|rank|gdr|speed|port|count|target|tclass|bw)$/;
+
 function redactNccl(text: string, redactor: Redactor): string {
-  const edit = (name: string, value: string): string => {
-    if (/hash|uid|serial/i.test(name)) return redactor.serial(value);
-    return name === "name" ? redactor.prose(value) : redactor.shapes(value);
+  const edit = ([name, value = ""]: [string, string?]): string[][] => {
+    if (name === "host_hash" || name === "guid") return [[name, redactor.serial(value)]];
+    return name === "name" ? [[name, redactor.prose(value)]] : PLAIN.test(name) ? [[name, redactor.shapes(value)]] : [];
   };
   return rewriteXml(parseXml(text, "system"), ({ attributes }) => ({
-    attributes: Object.fromEntries(Object.entries(attributes).map(([name, value = ""]) => [name, edit(name, value)])),
+    attributes: Object.fromEntries(Object.entries(attributes).flatMap(edit)),
   }));
 }
 

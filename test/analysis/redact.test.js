@@ -170,6 +170,28 @@ test("a paste of several tools leaves each source only its own lines", () => {
   assertRedacts(paste, ["0c:42:a1:77:88:99", "secret-uplink"]);
 });
 
+test("only what a reader understood stays", () => {
+  const indented = " Static hostname: secret-gpu17\n\tMachine ID: 4f1c0de2a9b84e6f\n\t[ab] Hardware Serial: 7XK2LM3\n";
+  assertRedacts(openWhole(`${sample("flat-guest.txt").trimEnd()}\n${indented}`), [
+    "secret-gpu17",
+    "4f1c0de2a9b84e6f",
+    "7XK2LM3",
+  ]);
+  const secrets = ["10.1.2.3", "fd00:beef::17", "2001:db8:0:1:2:3:4:77", "b83fd20300a61c2e"];
+  const prose = `at ${secrets[0]}. Or ${secrets[1]} or ${secrets[2]}, caguid=0x${secrets[3]}`;
+  const snapshot = boot("base");
+  Object.assign(snapshot.sources[0], {
+    status: "partial",
+    reason: `LD_PRELOAD=/home/Jo Bloggs/x/lib.so, ~alice/secret.so: ${prose}`,
+  });
+  snapshot.sources[0].data.functions[0].files.label = prose;
+  snapshot.context.NVIDIA_VISIBLE_DEVICES = "0,/var/run/tenant17";
+  const { context } = assertRedacts(snapshot, [...secrets, "Bloggs", "alice", "secret", "tenant17"]);
+  assert.match(context.NVIDIA_VISIBLE_DEVICES, /^0,name-/);
+  const withInfo = sample("hwloc-v3.xml").replace("<info ", '<info name="Rack" value="rack-seventeen"/><info ');
+  assertRedacts(open(withInfo), ["rack-seventeen"]);
+});
+
 test("XML comments and HiCR's free-form parts", () => {
   assertRedacts(
     openWhole(

@@ -116,18 +116,45 @@ test("a drawing that grep thinned puts no device under the wrong bridge", () => 
   }
 });
 
-test("cut-off output is refused with its line", () => {
-  assertRefused(TREE.split("\n").slice(0, 12).join("\n"), /line 12: the tree is cut off/);
-  assertRefused(TREE.slice(0, TREE.lastIndexOf("[a7]") + 2), /line 23: the tree is cut off/);
+test("cut-off output gives what it can, and says where it was cut", () => {
+  const whole = parents(factsOf(DECODED));
+  for (const [text, notice] of [
+    [TREE.split("\n").slice(0, 12).join("\n"), /line 12: the tree is cut off/],
+    [TREE.slice(0, TREE.lastIndexOf("[a7]") + 2), /line 23: the tree is cut off/],
+    [HEX.slice(0, HEX.indexOf("\n30: ") + 20), /line 5: the row of bytes is cut off/],
+    [HEX.slice(0, HEX.indexOf("\n60: ")), /line 7: the dump is cut off after 96 bytes/],
+    [HEX.replace(/^20: .*\n/m, ""), /line 4: expected the bytes at 20, found those at 30/],
+    [DECODED.slice(0, DECODED.indexOf("\n22:00.0")), /may be filtered or cut off/],
+  ]) {
+    const facts = factsOf(text);
+    assert.is(facts.lists, "some", `${notice}`);
+    assert.match(facts.notices.join(), notice);
+    for (const { id, parent } of facts.parts) assert.ok(id in whole && (!parent || parent === whole[id]), id);
+  }
   assertRefused(TREE.replace(/ +/g, " "), /line 2: .*squeezed/);
-  assertRefused(HEX.slice(0, HEX.indexOf("\n30: ") + 20), /line 5: the row of bytes is cut off/);
-  assertRefused(HEX.slice(0, HEX.indexOf("\n60: ")), /line 7: the dump of 0000:00:00.0 is cut off after 96 bytes/);
-  assertRefused(HEX.replace(/^20: .*\n/m, ""), /line 4: expected the bytes at 20, found those at 30/);
-  assertRefused(
-    DECODED.slice(0, DECODED.indexOf("\n22:00.0")),
-    /line \d+: the output is cut off: 0000:20:01.0 .* has a device below/,
-  );
-  assertRefused(DECODED + DECODED, /0000:00:00.0 is listed twice, first on line 1/);
+});
+
+test("one function in several listings is one function, unless they disagree", () => {
+  for (const text of [DECODED, TREE]) assert.equal(factsOf(text + text), factsOf(text));
+  assert.equal(parents(factsOf(DECODED.replace(/^(\t.*)?\n/gm, "") + HEX)), parents(factsOf(HEX)));
+  const gpu = (id, width) => `21:00.0 0302: 10de:${id}\n\tLnkSta: Speed 16GT/s, Width x${width}\n`;
+  const { parts, notices } = factsOf(gpu("20b5", 16) + gpu("20b5", 8));
+  assert.equal([parts.length, parts[0].link], [1, { speed: 4 }]);
+  assert.match(notices[0], "also on line 1");
+  assertRefused(gpu("20b5", 16) + gpu("2330", 16), /line 3: .* as another device/);
+});
+
+test("registers that grep took from other functions are not given to the last title", () => {
+  const link = (width) => `\t\tLnkCap:\tPort #0, Speed 16GT/s, Width x16\n\t\tLnkSta:\tSpeed 16GT/s, Width x${width}\n`;
+  const title = "21:00.0 3D controller: NVIDIA Corporation Device 20b5 (rev a1)\n";
+  const widths = (text) => factsOf(text).parts.map(({ address, link }) => `${address} ${link?.width}`);
+  assert.equal(widths(title + link(16) + link(4) + link(0)), ["0000:21:00.0 16", "undefined 4"]);
+  assert.equal(widths(`${title}and the other card\n${link(4)}`), ["0000:21:00.0 undefined", "undefined 4"]);
+  assert.equal(widths(`${title}$ lspci -vvs 41:00.0 | grep Lnk\n${link(4)}`), [
+    "0000:21:00.0 undefined",
+    "0000:41:00.0 4",
+  ]);
+  assert.is(factsOf(title.replace("a1", "ff")).parts[0].lost, true);
 });
 
 test("decoded text cut at any function is refused or not called whole", () => {

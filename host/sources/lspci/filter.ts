@@ -1,6 +1,8 @@
-/** Whether the paste shows the command, and that command leaves functions out. */
+export const ELISION = /^[ \t]*(\.{3,}|\[\.{3}\]|<snip>)[ \t]*$/im;
+
+/** Whether the paste shows a command that leaves functions out. */
 export function wasFiltered(text: string): boolean {
-  return /\blspci\b.{0,200}(\| *(\w?grep|rg|head|tail|sed|awk)\b| -[a-zA-Z]{0,8}[sd] ?[\w:*.])/.test(text);
+  return /\blspci\b.{0,200}(\| *(\w?grep|rg|head|tail|sed|awk)\b| -[a-zA-Z]{0,8}[sd] ?["']?[\w:*.])/.test(text);
 }
 
 /** Redaction removes the prompt line, so a neutral one says what it said. */

@@ -1,4 +1,5 @@
 // What one block says about its function. Bytes, where there are any, go to the core to be decoded.
+import type { Address } from "../../model/address.js";
 
 import { formatAddress } from "../../model/address.js";
 import type { Cite } from "../../model/citations.js";
@@ -41,7 +42,7 @@ export const DETAILS = {
 const HEADER = { type: 0x0e, secondaryBus: 0x19, subordinateBus: 0x1a };
 
 export interface Listed {
-  block: Block;
+  block: Block & { address: Address };
   part: Part;
   /** Class and subclass. */
   classId?: number;
@@ -63,12 +64,14 @@ function readTitle(title: string): Partial<Part> {
   const description = rest.split(/ \((?:rev|prog-if) /i)[0].trim();
   const classDigits = /(?:^|^Class |\[)([0-9a-f]{4})\]?$/i.exec(className)?.[1];
   const classId = number(classDigits, 16) ?? classFromName(className);
+  const revision = number(/\(rev ([0-9a-f]{2})\)/i.exec(rest)?.[1], 16);
   const programming = number(/\(prog-if ([0-9a-f]{2})/i.exec(rest)?.[1], 16) ?? 0;
   return {
     ...identify(description),
     classCode: classId === undefined ? undefined : (classId << 8) | programming,
     kind: classId === undefined || isLookAlike(description) ? "other" : undefined,
-    revision: number(/\(rev ([0-9a-f]{2})\)/i.exec(rest)?.[1], 16),
+    // A function that has fallen off the bus reads as all ones.
+    ...(revision === 0xff ? { lost: true } : { revision }),
   };
 }
 
@@ -109,7 +112,7 @@ function readDetails(details: string): Partial<Part> {
     iommuGroup: number(field(DETAILS.iommu), 10),
     serials: serial && /[1-9a-e]/i.test(serial) ? { pcie: serial.toLowerCase() } : undefined,
     twinKey: field(/^\[V3\] Vendor specific: (\S+)/im),
-    lost: /Unknown header type 7f/i.test(details) || undefined,
+    ...(/Unknown header type 7f/i.test(details) && { lost: true }),
   };
 }
 
@@ -122,14 +125,20 @@ function readBuses({ details, bytes }: Block): Listed["buses"] {
   return { secondary: byte(HEADER.secondaryBus), subordinate: byte(HEADER.subordinateBus) };
 }
 
-export function readFunction(block: Block): Listed {
+/** Registers that grep took from a function which nothing names. */
+export function readFragment(block: Block): Part {
+  const { link, acsControl } = readCapabilities({ ...block, closed: false });
+  return { id: `line ${block.line}`, type: "function", label: `LINE${block.line}`, link, acsControl };
+}
+
+export function readFunction(block: Listed["block"]): Listed {
   const { details, bytes } = block;
   const address = formatAddress(block.address);
   const part: Part = {
     id: address,
     type: "function",
     address,
-    ...readTitle(block.title),
+    ...(block.title !== undefined && readTitle(block.title)),
     ...readCapabilities(block),
     ...readDetails(details),
   };
@@ -149,11 +158,11 @@ export function readFunction(block: Block): Listed {
   };
 }
 
-export function citeBlock({ block, part: { id } }: Listed, lines: string[], cite: Cite): void {
-  cite(id, ["address", "model", "ids", "class"], block.line, lines[block.line - 1]);
-  for (let line = block.line + 1; line <= block.lastLine; line++) {
+export function citeBlock(block: Block, id: string, lines: string[], cite: Cite): void {
+  if (block.title) cite(id, ["address", "model", "ids", "class"], block.line, lines[block.line - 1]);
+  for (let line = block.line + (block.title ? 1 : 0); line <= block.lastLine; line++) {
     const text = lines[line - 1].trim();
     const topics = Object.entries(DETAILS).flatMap(([topic, pattern]) => (pattern.test(text) ? topic : []));
-    if (text && !HEX_ROW.test(text)) cite(id, topics, line, text);
+    if (/\w/.test(text) && !HEX_ROW.test(text)) cite(id, topics, line, text);
   }
 }

@@ -2,13 +2,14 @@
 
 import { formatAddress, formatBus } from "../../model/address.js";
 import type { Cite } from "../../model/citations.js";
+import { withoutUnknowns } from "../../model/collections.js";
 import type { Facts, Part } from "../../model/facts.js";
 import { AMD } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { identify, kindFromName } from "../text/names.js";
-import { excerpt, lineError } from "../text/paste.js";
+import { lineError } from "../text/paste.js";
 import { editLines, spansWhere } from "../text/spans.js";
 import { keepingFilter, wasFiltered } from "./filter.js";
 
@@ -52,8 +53,13 @@ function expandTabs(line: string): string {
 }
 
 function addPart(drawing: Drawing, part: Part, line: number): void {
-  if (drawing.parts.has(part.id)) throw lineError(line, `${part.id} is drawn twice`);
-  drawing.parts.set(part.id, part);
+  const earlier = drawing.parts.get(part.id);
+  // The tree may have been pasted twice, perhaps once without names.
+  const differs = (key: "parent" | "vendor" | "device"): boolean =>
+    (earlier?.[key] ?? part[key]) !== (part[key] ?? earlier?.[key]);
+  if (differs("parent") || differs("vendor") || differs("device"))
+    throw lineError(line, `${part.id} is drawn twice, in different ways`);
+  drawing.parts.set(part.id, { ...part, ...withoutUnknowns(earlier) });
   drawing.filled.add(part.parent);
   drawing.cite?.(part.id, line);
   enforceLimit("functions", drawing.parts.size, "functions");
@@ -120,7 +126,8 @@ function resume(drawing: Drawing, column: number): Level {
   return drawing.open.get(column) ?? unknownLevel(drawing.domain ?? 0);
 }
 
-function readLine(drawing: Drawing, text: string, line: number): void {
+/** Returns whether the line was whole. */
+function readLine(drawing: Drawing, text: string, line: number): boolean {
   let column = text.search(/[^ |]/);
   let level: Level | undefined = text[column] === "-" ? unknownLevel() : resume(drawing, column);
   for (let depth = 0; level && column < text.length; depth++) {
@@ -133,11 +140,11 @@ function readLine(drawing: Drawing, text: string, line: number): void {
     else if (rest[0] === "\\") drawing.open.delete(column);
     if (bus) level = enterBus(drawing, level, bus, line);
     else if (fn) level = enterFunction(drawing, level, fn, rest.slice(fn[0].length), line);
-    else if (!dashes) throw lineError(line, `the tree is cut off or damaged at ${excerpt(rest)}`);
+    else if (!dashes) return false;
     column += ((bus ?? fn ?? dashes) as RegExpExecArray)[0].length;
   }
   // Only a bridge or bus with nothing below it ends a line in dashes: `-[28]--`, `-[0000:7f]-`.
-  if (level && !/(\]--?|\.[0-7]--)$/.test(text)) throw lineError(line, "the tree is cut off in the middle of a branch");
+  return !level || /(\]--?|\.[0-7]--)$/.test(text);
 }
 
 function readTree(text: string, cite?: Cite): Facts {
@@ -145,6 +152,7 @@ function readTree(text: string, cite?: Cite): Facts {
   const drawing: Drawing = { parts: new Map(), open: new Map(), filled: new Set(), hasGaps: wasFiltered(text) };
   drawing.cite = cite && ((id, line) => cite(id, ["address", "model", "ids"], line, lines[line - 1]));
   let last = 0;
+  let damaged: number | undefined;
   for (const [index, raw] of lines.entries()) {
     if (!isDrawn(raw)) {
       if (UNDRAWN_BRANCH.test(raw)) throw lineError(index + 1, "the backslash of this branch was lost");
@@ -154,19 +162,20 @@ function readTree(text: string, cite?: Cite): Facts {
       throw lineError(index + 1, "the tree's indentation was squeezed, so its branches cannot be told apart");
     }
     last = index + 1;
-    readLine(drawing, expandTabs(raw).trimEnd(), last);
+    if (!readLine(drawing, expandTabs(raw).trimEnd(), last)) damaged ??= last;
   }
-  if (drawing.open.size > 0 && !drawing.hasGaps)
-    throw lineError(last, "the tree is cut off: more branches should follow");
+  if (drawing.open.size > 0 && !drawing.hasGaps) damaged ??= last;
   const parts = [...drawing.parts.values()];
-  if (parts.length === 0) throw lineError(last, "no line of the tree says which bus it is on");
+  if (!parts.some(({ type }) => type === "function"))
+    throw lineError(last, "the tree is cut off, or no line of it says which bus it is on");
 
   const notices = ["lspci's tree has no classes, so devices are told apart by their names"];
+  if (damaged) notices.push(`line ${damaged}: the tree is cut off or damaged, so devices may be absent from it`);
   if (drawing.hasGaps) notices.push("lines of the tree are filtered out, so devices may be absent from it");
   if (parts.some(({ kind, vendor }) => kind === "gpu" && vendor === AMD.id)) {
     notices.push("the tree does not name bridges, so those inside an AMD GPU count as a switch");
   }
-  return { parts, lists: drawing.hasGaps ? "some" : "functions", notices };
+  return { parts, lists: drawing.hasGaps || damaged ? "some" : "functions", notices };
 }
 
 export const lspciTree: SourceModule = textModule({

@@ -10,11 +10,14 @@ const SHAPES = [
   /\b[\da-f]{2}(?:[:-][\da-f]{2}){5,31}\b/,
   // A GUID or GID.
   /\b[\da-f]{4}(?::[\da-f]{4}){3,7}\b/,
+  // The same in one number, as InfiniBand's tools print it.
+  /(?<=guid\s?[=:]\s?0x)[\da-f]{8,16}\b/,
   // An interface that is named after its address.
   /(?<=\b(?:en|wl|ww|ib|roce|iw)x)[\da-f]{12,40}\b/,
 ];
 const SHAPE = new RegExp(SHAPES.map(({ source }) => source).join("|"), "gi");
-const SHAPE_OR_WORD = new RegExp(`(${SHAPE.source})|[\\w.@-]+`, "gi");
+const IPV6 = /(?<![\w:])(?=[\da-f:]{0,39}::|(?:[\da-f]{1,4}:){7})[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?![\w:])/;
+const SHAPE_OR_WORD = new RegExp(`(${SHAPE.source})|${IPV6.source}|[\\w.@-]+`, "gi");
 const IP_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}$/;
 /** In prose, a shorter serial number could be any number or word. */
 const SHORTEST_KNOWN = 6;
@@ -74,8 +77,8 @@ export class Redactor {
 
   private word(word: string): string {
     const lower = word.toLowerCase();
-    if (/\w@\w/.test(word) || IP_ADDRESS.test(word)) return this.name("address", lower);
-    if (this.serials.has(lower)) return this.serial(word);
+    if (/\w@\w|:|(?<![\d.])\d{1,3}(\.\d{1,3}){3}(?!\.?\d)/.test(word)) return this.name("address", lower);
+    if (this.serials.has(lower) || /^0x[\da-f]{12,}/.test(lower)) return this.serial(word);
     // A host's name may be the start, the end or the middle of another: node01-ib0, slurm_node01.
     const spaced = `-${lower.replace(/[._]/g, "-")}-`;
     const host = [...this.hosts].find((name) => spaced.includes(`-${name.replace(/[._]/g, "-")}-`));
