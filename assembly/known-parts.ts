@@ -50,6 +50,11 @@ const VIRTUAL_FUNCTIONS: StaticArray<u32> = [
 const FABRIC_NICS: StaticArray<u32> = [0x1d0fefa0, 0x1d0fefa1, 0x1d0fefa2, 0x17db0501];
 /** The A800 and H800, which are sold with some of their NVLinks turned off. */
 const CUT_DOWN_GPUS: StaticArray<u32> = [0x10de20f3, 0x10de2324];
+/** SXM modules and superchips, from P100 to GB300. Unlike a PCIe card, each is wired to others by NVLink. */
+const NVLINK_MODULES: StaticArray<u32> = [
+  0x10de15f9, 0x10de1db1, 0x10de1db5, 0x10de1db8, 0x10de20b0, 0x10de20b2, 0x10de20bd, 0x10de20f3, 0x10de2324,
+  0x10de2329, 0x10de232c, 0x10de2330, 0x10de2335, 0x10de2901, 0x10de2941, 0x10de3182, 0x10de31c2,
+];
 const TESLA_K80: u32 = 0x10de102d;
 export const CONNECTX8_DMA: u32 = 0x15b32100;
 
@@ -71,6 +76,10 @@ export function isFabricNic(machine: Machine, node: i32): bool {
   // InfiniBand and fabric controllers; and nvidia-smi, which gives no address, lists no other NICs.
   const subclass = machine.get(Node.Class, node) >> 8;
   return subclass == 0x0207 || subclass == 0x0208 || subclass == 0x0c06 || machine.get(Node.Bus, node) < 0;
+}
+
+export function isNvlinkModule(machine: Machine, node: i32): bool {
+  return NVLINK_MODULES.includes(partId(machine, node));
 }
 
 export function usesAllNvlinks(machine: Machine, node: i32): bool {

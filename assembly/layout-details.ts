@@ -39,7 +39,9 @@ export enum Detail {
   /** 1 for a NIC function that only manages a fabric. */
   Management,
   RdmaNic,
-  /** A bit for each kind of vendor's library or tool that lists it. */
+  /** MB/s that a slow NIC's port can send. */
+  MostMegabytes,
+  /** A bit for each kind of library, paste or dump that lists it. */
   SeenBy,
   Columns,
 }

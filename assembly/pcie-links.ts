@@ -1,7 +1,9 @@
 import { isIntelGpuUpstream, isOwnSwitch, isSwitchPlaceholder, Vendor } from "./known-parts";
 import { ABSENT, Flag, NONE, Node, Role, UNKNOWN } from "./layout";
+import { Detail } from "./layout-details";
 import { Machine } from "./machine";
 import { PortType } from "./registers";
+import { Table } from "./table";
 
 /** Tenths of MB/s in one lane, one way, after line coding, by generation. */
 const LANE_BANDWIDTH: StaticArray<i32> = [0, 2500, 5000, 9846, 19692, 39385, 75625, 151250];
@@ -90,4 +92,15 @@ export function isIdling(machine: Machine, owner: i32): bool {
 export function linkMatters(machine: Machine, owner: i32): bool {
   const parent = machine.parent(owner);
   return machine.has(machine.isPort(parent) ? parent : owner, Flag.CarriesImportant);
+}
+
+/** Whether the link, as it is trained, carries all that the card on it can send. */
+export function carriesAll(machine: Machine, details: Table, owner: i32): bool {
+  let needed = 0;
+  for (let node = owner; node != NONE && machine.get(Node.Card, node) == owner; node = machine.nextSibling(node)) {
+    if (machine.isVirtualFunction(node)) continue;
+    if (details.get(Detail.MostMegabytes, node) < 0) return false;
+    needed += details.get(Detail.MostMegabytes, node);
+  }
+  return needed > 0 && machine.get(Node.Bandwidth, owner) >= needed;
 }

@@ -1,5 +1,5 @@
 // nvlink and npu-link.
-import { partId, usesAllNvlinks, Vendor } from "../known-parts";
+import { isNvlinkModule, partId, usesAllNvlinks, Vendor } from "../known-parts";
 import { Connection, Fabric, Flag, Kind, Node, UNKNOWN } from "../layout";
 import { Case, CoreRule } from "../layout-check";
 import { Detail, Severity } from "../layout-details";
@@ -52,18 +52,42 @@ function countNvlinks(inspection: Inspection, reach: Reach, node: i32): i32 {
   return isWhole || reach.links[node] == UNKNOWN ? reach.links[node] : reach.widest[node];
 }
 
-/** Beside NVSwitches every link should be up. A switch that fails takes the same number from every GPU. */
-function checkAgainstOwnCount(inspection: Inspection, node: i32, hasSwitches: bool): void {
+/** No product joins GPUs by 10, 11 or 13 to 17 links: that is what the loss of an NVSwitch leaves of 12 or 18. */
+function isLeftOver(links: i32): bool {
+  return links >= 10 && links < 18 && links != 12;
+}
+
+/** For a GPU whose siblings are no better. A switch that fails takes the same number of links from each. */
+function checkAgainstOwnCount(inspection: Inspection, reach: Reach, node: i32, siblings: i32, hasSwitches: bool): void {
   const machine = inspection.machine;
-  const have = inspection.detail(Detail.ActiveNvlinks, node);
+  const have = countNvlinks(inspection, reach, node);
   const total = inspection.detail(Detail.Nvlinks, node);
-  const isSwitched = machine.get(Node.SwitchLinks, node) > 0 || (hasSwitches && have == 0);
-  if (!isSwitched || have < 0 || have >= total || (have > 0 && !usesAllNvlinks(machine, node))) {
-    inspection.fine(CoreRule.Nvlink);
-    return;
-  }
-  const severity = have == 0 && !machine.isGuest ? Severity.Error : Severity.Warning;
-  inspection.fault(CoreRule.Nvlink, pairKey(have, total), severity, node, have, total, Case.LikeSiblings);
+  const isModule = isNvlinkModule(machine, node);
+  const isSwitched = machine.get(Node.SwitchLinks, node) > 0;
+  let isShort = false;
+  // A guest that is given one module has its links turned off.
+  if (have == 0)
+    isShort =
+      total != 0 && siblings > 1 && (isModule || hasSwitches || inspection.detail(Detail.FabricWorks, node) == 1);
+  else if (total > 0) isShort = have < total && isSwitched && usesAllNvlinks(machine, node);
+  else isShort = isLeftOver(have) && (isSwitched || reach.widest[node] == have);
+
+  const isUnknownModel = machine.get(Node.Device, node) == UNKNOWN;
+  if (isShort) {
+    // A matrix alone looks the same when MIG has turned the links off.
+    const isSure = have == 0 ? !machine.isGuest && (total > 0 || hasSwitches) : isModule || total < 0;
+    inspection.fault(
+      CoreRule.Nvlink,
+      pairKey(have, total),
+      isSure ? Severity.Error : Severity.Warning,
+      node,
+      have,
+      total,
+      Case.LikeSiblings,
+    );
+  } else if (have == 0 && total != 0 && (isModule || (isUnknownModel && siblings > 1)))
+    inspection.unchecked(CoreRule.Nvlink, node, Case.Doubtful);
+  else if (siblings > 1 || have > 0) inspection.fine(CoreRule.Nvlink);
 }
 
 function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[], hasSwitches: bool): void {
@@ -84,10 +108,11 @@ function checkNvlinks(inspection: Inspection, reach: Reach, gpus: i32[], hasSwit
     const want = most.get(model);
     const isCounted = inspection.detail(Detail.ActiveNvlinks, node) >= 0 || machine.has(node, Flag.FabricListed);
     // MIG turns a GPU's links off.
-    if (siblings.get(model) < 2 || inspection.detail(Detail.Mig, node) == 1) continue;
+    if (inspection.detail(Detail.Mig, node) == 1) continue;
+    if (have == UNKNOWN && siblings.get(model) < 2 && !isNvlinkModule(machine, node)) continue;
     if (have == UNKNOWN || (have < want && !isCounted && want < UNIFORM_LINKS))
       inspection.unchecked(CoreRule.Nvlink, node);
-    else if (have >= want) checkAgainstOwnCount(inspection, node, hasSwitches);
+    else if (have >= want) checkAgainstOwnCount(inspection, reach, node, siblings.get(model), hasSwitches);
     else {
       // Cards are bridged in pairs, and not every card need be.
       const isDoubtful = have == 0 && mostPeers.get(model) < 2;

@@ -4,7 +4,7 @@ import { Flag, Kind, NONE, Node } from "../layout";
 import { Case, CoreRule } from "../layout-check";
 import { Detail, Severity } from "../layout-details";
 import { Machine } from "../machine";
-import { isIdling, linkMatters, ownsRealLink } from "../pcie-links";
+import { carriesAll, isIdling, linkMatters, ownsRealLink } from "../pcie-links";
 import { filled } from "../table";
 import { Inspection } from "./inspection";
 
@@ -33,6 +33,11 @@ function checkLink(inspection: Inspection, owner: i32, carriesData: bool): bool 
   const severity = carriesData ? Severity.Error : Severity.Warning;
   const variant = carriesData ? Case.Usual : Case.Doubtful;
 
+  if (carriesAll(machine, inspection.details, owner)) {
+    inspection.fine(CoreRule.LinkWidth);
+    inspection.fine(CoreRule.LinkSpeed);
+    return false;
+  }
   if (min(width, capableWidth) <= 0) inspection.unchecked(CoreRule.LinkWidth, owner, gap);
   else if (width >= capableWidth) inspection.fine(CoreRule.LinkWidth);
   else {
@@ -70,7 +75,8 @@ function nextRealLink(machine: Machine, from: i32): i32 {
 function checkBottleneck(inspection: Inspection, device: i32, isFaulty: StaticArray<i32>): void {
   const machine = inspection.machine;
   const own = nextRealLink(machine, device);
-  const wanted = own == NONE ? -1 : machine.get(Node.LoadedBandwidth, own);
+  const most = inspection.detail(Detail.MostMegabytes, device);
+  const wanted = own == NONE ? -1 : most > 0 ? most : machine.get(Node.LoadedBandwidth, own);
   if (wanted <= 0 || machine.parent(own) == NONE) {
     inspection.unchecked(CoreRule.Bottleneck, device);
     return;

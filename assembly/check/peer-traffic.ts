@@ -1,7 +1,7 @@
 // acs, iommu and near-nic: whether accelerators and NICs can reach each other by the short way.
-import { CONNECTX8_DMA, partId, ridesOnC2c } from "../known-parts";
+import { CONNECTX8_DMA, isNvlinkModule, partId, ridesOnC2c } from "../known-parts";
 import { ABSENT, Connection, Flag, Kind, NONE, Node, PcieClass, Role, UNKNOWN } from "../layout";
-import { CoreRule } from "../layout-check";
+import { Case, CoreRule } from "../layout-check";
 import { Detail, PASSED_THROUGH, Severity } from "../layout-details";
 
 import { isRooted } from "../pair";
@@ -17,6 +17,7 @@ class Census {
   nics: StaticArray<i32>;
   topSwitch: StaticArray<i32>;
   nicCount: i32 = 0;
+  unlinkedCount: i32 = 0;
 
   constructor(inspection: Inspection) {
     const machine = inspection.machine;
@@ -45,6 +46,7 @@ class Census {
       const isDeadNic = machine.has(node, Flag.Lost) && machine.kind(node) == Kind.Nic;
       nics[node] = i32(inspection.isRdmaNic(node) || isDeadNic || partId(machine, node) == CONNECTX8_DMA);
       this.nicCount += nics[node];
+      this.unlinkedCount += unlinked[node];
     }
     for (let rank = machine.count - 1; rank >= 0; rank--) {
       const node = machine.atRank(rank);
@@ -79,13 +81,22 @@ function needsIsolation(inspection: Inspection): bool {
 
 function checkAcs(inspection: Inspection, census: Census): void {
   const machine = inspection.machine;
+  const hasModules = inspection.accelerators.length > 0 && isNvlinkModule(machine, inspection.accelerators[0]);
   for (let rank = 0; rank < machine.count; rank++) {
     const port = machine.atRank(rank);
-    if (machine.role(port) != Role.Downstream || machine.has(port, Flag.InsideGpu) || !census.hasPeersAcross(port))
-      continue;
+    // Traffic between root ports crosses the root complex anyway, but on some platforms ACS there hangs it.
+    const isRoot =
+      !hasModules &&
+      machine.role(port) == Role.RootPort &&
+      census.unlinked[port] > 0 &&
+      census.unlinked[port] < census.unlinkedCount;
+    const isBetween =
+      machine.role(port) == Role.Downstream && !machine.has(port, Flag.InsideGpu) && census.hasPeersAcross(port);
+    if (!isRoot && !isBetween) continue;
     const control = machine.get(Node.Acs, port);
     if (control == UNKNOWN) inspection.unchecked(CoreRule.Acs, port);
     else if (control == ABSENT || !(control & AcsControl.Redirects)) inspection.fine(CoreRule.Acs);
+    else if (isRoot) inspection.fault(CoreRule.Acs, 0, Severity.Info, port, control, -1, Case.Doubtful);
     else inspection.fault(CoreRule.Acs, census.topSwitch[port], Severity.Warning, port, control);
   }
 }

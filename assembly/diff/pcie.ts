@@ -1,7 +1,7 @@
 // Changes to links, ACS and NUMA among the nodes that both machines have.
 import { Flag, NONE, Node } from "../layout";
 import { ChangeType, Match, Severity } from "../layout-details";
-import { isIdling, linkMatters, ownsRealLink } from "../pcie-links";
+import { carriesAll, isIdling, linkMatters, ownsRealLink } from "../pcie-links";
 import { AcsControl } from "../registers";
 import { pairKey } from "../table";
 import { Changes } from "./changes";
@@ -10,7 +10,7 @@ import { differ, Side } from "./side";
 function compareLink(before: Side, after: Side, old: i32, now: i32, changes: Changes): void {
   const was = before.machine;
   const is = after.machine;
-  const serious = linkMatters(was, old) ? Severity.Error : Severity.Info;
+  const serious = linkMatters(was, old) && !carriesAll(is, after.details, now) ? Severity.Error : Severity.Info;
   const doubtful = min(serious, Severity.Warning);
   const mayIdle = is.has(now, Flag.MayIdle);
   const oldWidth = was.get(Node.Width, old);

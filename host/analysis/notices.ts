@@ -2,7 +2,8 @@ import { className, classNames, isFabricUntold, readConnections } from "../core/
 import type { Machine, MachineNode } from "../core/machine.js";
 import { isRealCluster } from "../model/fabric.js";
 import { moduleOf } from "../sources/index.js";
-import { brief, listOf, plural } from "../wording/words.js";
+import { brief, listOf, located, noun, plural } from "../wording/words.js";
+import { isHidden } from "./rules/devices.js";
 
 export function hasInferredSwitches(machine: Machine): boolean {
   return machine.nodes.some((node) => node.isSwitch && node.isInferred);
@@ -44,6 +45,7 @@ export function machineNotices(machine: Machine): string[] {
     const names = devices.filter(test).map(brief);
     return names.length > 0 && say(listOf(names));
   };
+  const hidden = devices.filter(isHidden);
   const unplaced = devices.filter(({ root }) => root.role !== "host-bridge" && root.role !== "numa-node").length;
   const notices = [
     ...sourceNotices(machine),
@@ -57,6 +59,8 @@ export function machineNotices(machine: Machine): string[] {
       (node) => node.isLost,
       (names) => `fallen off the bus or not answering: ${names}`,
     ),
+    hidden.length > 0 &&
+      `${plural(hidden.length, `${noun(hidden[0])} is`, `${noun(hidden[0])}s are`)} hidden from the vendor's library, as a container or a job does: ${listOf(hidden.map(located))}`,
     about(
       (node) => node.isSuspended,
       (names) => `left asleep, so the link is not known: ${names}`,

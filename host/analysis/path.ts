@@ -2,10 +2,12 @@ import { connectionBetween } from "../core/connection.js";
 import type { MachineNode } from "../core/machine.js";
 import { findPath } from "../core/matrix.js";
 import type { PathReport } from "../snapshot/generated/path.js";
+import { Health } from "./check/usable.js";
 import { findDevice } from "./find-device.js";
 import { analyze, type MachineInput } from "./join/analyze.js";
 import { pairMatrices } from "./matrix.js";
 import { fabricNotices, machineNotices } from "./notices.js";
+import { toFinding } from "./rules/run.js";
 import { nodeNotes, summarizeDevice, summarizeLink } from "./summaries.js";
 
 export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
@@ -38,6 +40,7 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
     bandwidth,
     fabricBandwidth: connection?.bandwidth ?? null,
     peerAccess: connection?.peerAccess ?? null,
+    findings: new Health(machine).on([...ends, ...hops.flatMap(({ node }) => [node, node.cardDevice])]).map(toFinding),
     wiringHidden: machine.wiringHidden,
     notices: [...machineNotices(machine), ...fabricNotices(ends)],
   };

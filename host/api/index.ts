@@ -1,7 +1,8 @@
 // The library, for Node and browsers alike.
 
-export { type CheckOptions, check } from "../analysis/check/index.js";
+export { check } from "../analysis/check/index.js";
 export { initPolicy } from "../analysis/check/init.js";
+export type { CheckOptions } from "../analysis/check/judge.js";
 export { parsePolicy } from "../analysis/check/policy.js";
 export { describe } from "../analysis/describe.js";
 export { type DiffOptions, diff } from "../analysis/diff/index.js";
@@ -14,7 +15,9 @@ export {
 } from "../analysis/evidence/index.js";
 export { diffFleets } from "../analysis/fleet/diff.js";
 export { type FleetOptions, type FleetSource, fleet } from "../analysis/fleet/index.js";
+export { initFleetPolicy } from "../analysis/fleet/init.js";
 export { pathAcross } from "../analysis/fleet/path.js";
+export { type HistoryOptions, history } from "../analysis/history/index.js";
 export { analyze, type MachineInput } from "../analysis/join/analyze.js";
 export { merge } from "../analysis/join/merge.js";
 export { type MatrixOptions, matrix } from "../analysis/matrix.js";
@@ -32,8 +35,9 @@ export type { CheckReport, Finding } from "../snapshot/generated/check.js";
 export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../snapshot/generated/common.js";
 export type { Change, DiffReport } from "../snapshot/generated/diff.js";
 export type { FabricPathReport } from "../snapshot/generated/fabric-path.js";
-export type { FleetGroup, FleetReport, Outlier } from "../snapshot/generated/fleet.js";
+export type { FleetFinding, FleetGroup, FleetReport, Outlier } from "../snapshot/generated/fleet.js";
 export type { FleetDiffReport } from "../snapshot/generated/fleet-diff.js";
+export type { HistoryEvent, HistoryReport } from "../snapshot/generated/history.js";
 export type { MatrixReport } from "../snapshot/generated/matrix.js";
 export type { PathHop, PathReport } from "../snapshot/generated/path.js";
 export type { PlacedDevice, PlacedNic, PlaceReport } from "../snapshot/generated/place.js";

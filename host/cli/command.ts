@@ -72,3 +72,16 @@ export function printReport<Report extends object>(
   writeOutput(output, format === "json" ? toJson(report) : asText(report, terminal(output)));
   notify(report.notices ?? []);
 }
+
+export const POLICY_OPTION = {
+  type: "string",
+  requiresArg: true,
+  describe: "Expectations, severities and waivers, as JSON or YAML",
+} as const;
+
+export const FLEET_ARGUMENT = {
+  type: "string",
+  array: true,
+  demandOption: true,
+  describe: "Folders, files or JSON Lines; - is a JSON Lines stream",
+} as const;

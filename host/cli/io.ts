@@ -6,6 +6,7 @@ import { open } from "../analysis/open/index.js";
 import { jsonLines } from "../analysis/open/json-lines.js";
 import type { Machine } from "../core/machine.js";
 import { InputError, naming } from "../snapshot/errors.js";
+import type { Policy } from "../snapshot/generated/policy.js";
 import { enforceLimit } from "../snapshot/limits.js";
 import type { Snapshot } from "../snapshot/snapshot.js";
 import { saveFile } from "./save-file.js";
@@ -124,4 +125,10 @@ export function writeOutput(file: string | undefined, contents: string | Uint8Ar
       saveFile(file, contents);
     });
   }
+}
+
+export async function loadPolicy(file: string | undefined): Promise<Policy | undefined> {
+  return file === undefined
+    ? undefined
+    : (await import("../analysis/check/policy.js")).parsePolicy(readBytes(file), displayName(file));
 }

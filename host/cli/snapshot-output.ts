@@ -17,6 +17,7 @@ interface SnapshotOutput {
   output?: string;
   gzip?: boolean;
   compact?: boolean;
+  dated?: boolean;
 }
 
 /** Escapes, not replacements, so that two hosts never share a file, and no name is hidden or leaves the folder. */
@@ -24,13 +25,15 @@ function fileNameOf(host: string): string {
   return host.replace(/^[.-]|[^\w.-]/gu, (character) => Buffer.from(character).toString("hex").replace(/../g, "%$&"));
 }
 
-function targetOf({ host }: Snapshot, { output, gzip }: SnapshotOutput): string | undefined {
+function targetOf({ host, time }: Snapshot, { output, gzip, dated }: SnapshotOutput): string | undefined {
   if (output === undefined || output === "-") return undefined;
   const isFolder = (): boolean => statSync(output, { throwIfNoEntry: false })?.isDirectory() ?? false;
-  if (!output.endsWith("/") && !output.endsWith(sep) && !withFile(output, "write", isFolder)) return output;
+  if (!output.endsWith("/") && !output.endsWith(sep) && !dated && !withFile(output, "write", isFolder)) return output;
   if (!host) throw new InputError(`${output}: the host's name is not known, so name the file or give --host`);
+  if (dated && !time) throw new InputError(`${output}: --dated needs a time, and a saved root has none`);
+  const stamp = dated ? `.${time?.replace(/[-:]/g, "")}` : "";
   withFile(output, "make the folder", () => mkdirSync(output, { recursive: true }));
-  return join(output, `${fileNameOf(host)}.json${gzip ? ".gz" : ""}`);
+  return join(output, `${fileNameOf(host)}${stamp}.json${gzip ? ".gz" : ""}`);
 }
 
 /** Whole or not at all. */

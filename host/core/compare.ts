@@ -1,6 +1,7 @@
 import { Change, ChangeType, DiffOption, Match } from "../../assembly/layout-details.js";
 import type { Serials } from "../model/facts.js";
-import { wholeLists } from "../model/reading.js";
+import type { Reading } from "../model/reading.js";
+import { isLive, wholeLists } from "../model/reading.js";
 import type { Severity } from "../snapshot/generated/common.js";
 import { SEVERITY_NAMES } from "./codes.js";
 import type { Machine, MachineNode } from "./machine.js";
@@ -34,14 +35,24 @@ export interface RawChange {
 export interface Comparison {
   before: Machine;
   after: Machine;
+  /** The two are different machines of one model. */
+  peers: boolean;
   changes: RawChange[];
   matched: Matched[];
+}
+
+/** The readings that answer for the absence of what their like listed before. Beside the whole bus, a dump does not. */
+function answerable({ readings, listsEverything }: Machine): Reading[] {
+  const alone = readings.filter(
+    ({ rank, traits, facts }) => !listsEverything && !isLive(rank) && !traits.vendor && !facts.filtered,
+  );
+  return [...wholeLists(readings), ...alone];
 }
 
 export function compare(before: Machine, after: Machine, { peers = false, worsePairs = false } = {}): Comparison {
   const [intern, listers] = [createInterner(), createInterner()];
   const [oldDetails, newDetails] = [before, after].map((machine) => packDetails(machine, intern, listers));
-  const [oldLists, newLists] = [before, after].map(({ readings }) => listerBits(wholeLists(readings), listers));
+  const [oldLists, newLists] = [before, after].map((machine) => listerBits(answerable(machine), listers));
   const options = (peers ? DiffOption.Peers : 0) | (worsePairs ? DiffOption.CountWorsePairs : 0);
   const table = receiveTable(
     beginJob().diff(
@@ -74,7 +85,7 @@ export function compare(before: Machine, after: Machine, { peers = false, worseP
       });
     }
   }
-  return { before, after, changes: [...changes.values()], matched };
+  return { before, after, peers, changes: [...changes.values()], matched };
 }
 
 /** The old machine's devices that the new evidence would not list. */
@@ -84,11 +95,20 @@ export function unseenDevices({ changes }: Comparison): MachineNode[] {
 }
 
 /** Whether a change is to something that the fingerprint covers, and so holds for every machine of a shape. */
-export function isOfShape({ type, severity, members }: RawChange): boolean {
+export function isOfShape(change: RawChange): boolean {
+  const { type, severity, members } = change;
   if (type === ChangeType.Acs || type === ChangeType.PeerAccess || type === ChangeType.OnlyNew) return false;
   if (type === ChangeType.OnlyOld) return members.some(({ old }) => old?.isImportant);
-  const isIdling = (type === ChangeType.Speed || type === ChangeType.Bandwidth) && members[0].now?.mayIdle;
-  return severity !== "info" || (!isIdling && members.some(({ old, now }) => (old ?? now)?.matters));
+  return severity !== "info" || (!isIdleSpeed(change) && members.some(({ old, now }) => (old ?? now)?.matters));
+}
+
+/** An accelerator's link that is slower or faster only because it idles on one side. */
+export function isIdleSpeed({ type, severity, members }: RawChange): boolean {
+  return (
+    severity === "info" &&
+    (type === ChangeType.Speed || type === ChangeType.Bandwidth) &&
+    Boolean(members[0].now?.mayIdle)
+  );
 }
 
 /** Whether several devices have serials in both machines, and not one has kept its own. */

@@ -1,6 +1,7 @@
 // An analyzed machine and its nodes, as views of the core's tables.
 
-import { Claim, Flag, Listing, Node, Role, System } from "../../assembly/layout.js";
+import { Claim, Flag, Listing, Node, Role, System, UNKNOWN } from "../../assembly/layout.js";
+import { AcsControl } from "../../assembly/registers.js";
 import { hex } from "../model/address.js";
 import { distinct } from "../model/collections.js";
 import type { Attribute, DeviceKind, Part, Serials, SlotFact, SystemFacts } from "../model/facts.js";
@@ -239,6 +240,12 @@ export class MachineNode {
   /** 24 bits: class, subclass and interface. */
   get classCode(): number | null {
     return this.value(Node.Class);
+  }
+
+  /** Whether ACS sends peer traffic up to the root complex; null where that is not known. */
+  get redirects(): boolean | null {
+    const control = this.machine.tables.nodes.get(Node.Acs, this.index);
+    return control === UNKNOWN ? null : control > 0 && (control & AcsControl.Redirects) !== 0;
   }
 
   get acsControl(): number | null {

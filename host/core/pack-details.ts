@@ -2,7 +2,7 @@ import { ABSENT, Flag, Node } from "../../assembly/layout.js";
 import { Detail, PASSED_THROUGH } from "../../assembly/layout-details.js";
 import { fabricStanding, isRealCluster } from "../model/fabric.js";
 import { isInPod } from "../model/pods.js";
-import { rdmaName } from "../model/ports.js";
+import { MEGABYTES_PER_GIGABIT, rdmaName, slowPortGigabits } from "../model/ports.js";
 import type { Reading } from "../model/reading.js";
 import { isPassedThrough, vendorNumber } from "../model/vendors.js";
 import type { Machine, MachineNode } from "./machine.js";
@@ -24,12 +24,17 @@ function ownSlot(node: MachineNode): string | undefined {
   return node.slot && slotIdentity(node.slot);
 }
 
-/** A bit for each kind of vendor's library or tool among the readings. */
+/** A bit for each kind among the readings that lists devices by a choice of its own: a library, a paste, a dump. */
 export function listerBits(readings: Reading[], listers: Interner): number {
   return readings.reduce(
-    (bits, { kind, traits }) => (traits.vendor ? bits | (1 << (listers(kind) as number)) : bits),
+    (bits, { kind, facts }) => (facts.lists === "some" ? bits | (1 << (listers(kind) as number)) : bits),
     0,
   );
+}
+
+function mostMegabytes({ kind, part, vendorId, deviceId }: MachineNode): number | undefined {
+  const gigabits = kind === "nic" ? slowPortGigabits(part, vendorId, deviceId) : undefined;
+  return gigabits && Math.ceil(gigabits * MEGABYTES_PER_GIGABIT);
 }
 
 function packNode(table: Table, node: MachineNode, intern: Interner, listers: Interner): void {
@@ -58,6 +63,7 @@ function packNode(table: Table, node: MachineNode, intern: Interner, listers: In
   const askedPairs = readings.filter(({ rank, facts }) => rank === "library" && facts.pairs);
   set(Detail.PairsWhole, askedPairs.length > 0 ? bit(askedPairs.every(({ facts }) => !facts.filtered)) : undefined);
   set(Detail.SeenBy, listerBits(readings, listers));
+  set(Detail.MostMegabytes, mostMegabytes(node));
   set(Detail.RdmaNic, bit(node.isRdmaNic));
   set(Detail.Management, bit(part.management));
 

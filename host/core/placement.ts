@@ -1,6 +1,6 @@
 import { Flag } from "../../assembly/layout.js";
 import { Candidate, Merit, Nic, NicUse, Outcome } from "../../assembly/layout-placement.js";
-import { isUp } from "../model/ports.js";
+import { isUp, MEGABYTES_PER_GIGABIT } from "../model/ports.js";
 import { isPassedThrough } from "../model/vendors.js";
 import type { Machine, MachineNode } from "./machine.js";
 import { bit, Table } from "./table.js";
@@ -32,10 +32,9 @@ export interface Placement {
   worstPair?: [MachineNode, MachineNode];
 }
 
-const MEGABYTES_PER_GIGABIT = 125;
 const DOWN_STATES = ["down", "lowerlayerdown", "notpresent", "dormant"];
 
-function portsOf(node: MachineNode): NicPort[] {
+export function portsOf(node: MachineNode): NicPort[] {
   const { interfaces = [] } = node.part;
   const net = interfaces.filter(({ type }) => type === "net");
   const netIsUp = (state?: string): boolean | undefined =>

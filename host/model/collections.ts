@@ -21,3 +21,7 @@ export function distinct<Item>(items: Iterable<Item>): Item[] {
 export function withoutUnknowns<T extends object>(fields: T | undefined): T {
   return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as T;
 }
+
+/** Whether both are known, and unequal. */
+export const differ = <T>(a: T | null | undefined, b: T | null | undefined): boolean =>
+  a != null && b != null && a !== b;

@@ -37,7 +37,7 @@ export function expandHosts(list: string): string[] {
 export function hostlist(names: string[]): string {
   const groups = new Map<string, { prefix: string; digits: number; numbers: number[] }>();
   for (const name of [...new Set(names)].sort(compareHosts)) {
-    const [, prefix, number] = /^(.*?)(\d{0,9})$/.exec(name) as RegExpExecArray;
+    const [, prefix, number] = /^(.*?)(\d{0,9})$/s.exec(name) as RegExpExecArray;
     const key = `${prefix} ${number.length}`;
     if (!groups.has(key)) groups.set(key, { prefix, digits: number.length, numbers: [] });
     if (number) groups.get(key)?.numbers.push(Number(number));

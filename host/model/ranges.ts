@@ -1,3 +1,4 @@
+import { distinct } from "./collections.js";
 /** The numbers in a list such as `0-3,8`. No machine has a CPU above the cap, so a damaged range stays cheap. */
 export function expandList(list: string): number[] {
   const HIGHEST = 16_383;
@@ -16,4 +17,11 @@ export function runsOf(numbers: number[]): [number, number][] {
     else runs.push([number, number]);
   }
   return runs;
+}
+
+/** `0-3,8`. */
+export function formatList(numbers: number[]): string {
+  return runsOf(numbers.toSorted((a, b) => a - b))
+    .map((run) => distinct(run).join("-"))
+    .join(",");
 }

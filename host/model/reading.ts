@@ -1,4 +1,5 @@
 // What each source said, and the one list of parts that they make together.
+import type { SourceStatus } from "../snapshot/generated/snapshot.js";
 import type { Source } from "../snapshot/snapshot.js";
 import type { Facts, Part } from "./facts.js";
 import type { Vendor } from "./vendors.js";
@@ -6,6 +7,9 @@ import type { Vendor } from "./vendors.js";
 /** Who wins where sources disagree: the earliest. */
 export const RANKS = ["kernel", "library", "imported", "declared"] as const;
 export type Rank = (typeof RANKS)[number];
+
+/** Whether it was collected from the machine, and not imported. */
+export const isLive = (rank: Rank): boolean => rank === "kernel" || rank === "library";
 
 /** What is true of every source of one kind. Analyses ask these, and never which kind it is. */
 export interface Traits {
@@ -34,6 +38,7 @@ export interface Reading {
   kind: string;
   origin: string;
   rank: Rank;
+  status: SourceStatus;
   traits: Traits;
   facts: Facts;
 }
@@ -64,7 +69,9 @@ export interface JoinedParts {
   byAddress: Map<string, number>;
 }
 
-/** The readings that have every accelerator of their vendor. */
+/** The readings that have every accelerator of their vendor. A library that found no driver or device has none. */
 export function wholeLists(readings: Reading[]): Reading[] {
-  return readings.filter(({ traits, facts }) => traits.listsAll && !facts.filtered && facts.parts.length > 0);
+  return readings.filter(
+    ({ traits, facts, status }) => traits.listsAll && !facts.filtered && status !== "failed" && status !== "timeout",
+  );
 }

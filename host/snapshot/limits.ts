@@ -10,6 +10,8 @@ export const LIMITS = {
   textCharacters: 32 * 1024 * 1024,
   /** Lines in one tool's output. */
   textLines: 1_000_000,
+  /** Characters in a policy written in YAML. */
+  policyCharacters: 1024 * 1024,
   /** Values in one JSON file. */
   jsonValues: 5_000_000,
   /** PCI functions and other parts in one machine. */

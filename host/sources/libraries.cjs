@@ -6,4 +6,5 @@ module.exports = {
   gzip: () => require("pako/browser/inflate"),
   hashes: () => require("@noble/hashes/sha2.js"),
   xml: () => require("saxes"),
+  yaml: () => require("yaml"),
 };

@@ -10,5 +10,6 @@ declare const libraries: {
   gzip(): Pick<typeof import("pako"), "Inflate">;
   hashes(): { sha256(bytes: Uint8Array): Uint8Array };
   xml(): typeof import("saxes");
+  yaml(): typeof import("yaml");
 };
 export = libraries;

@@ -140,3 +140,8 @@ export function formatBytes(bytes: number): string {
   const [size, unit] = bytes < 2 ** 30 ? [2 ** 20, "MiB"] : [2 ** 30, "GiB"];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 }
+
+export const MADE_UP = "in a virtual machine, the links above a device are made up";
+
+export const NOTHING_COMPARED = "nothing could be compared: the two have no evidence in common";
+export const NOTHING_CHECKED = "nothing could be checked: no rule has its evidence";

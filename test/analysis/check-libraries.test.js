@@ -54,8 +54,14 @@ expects("a GPU with links down", h100, ["error nvlink GPU5"], ({ gpus }) =>
 );
 expects("links that are asleep are up", h100, [], ({ gpus }) => set(gpus[5].links, { state: 2 }));
 expects("cards with no NVLink", h100, [], ({ gpus }) => set(gpus, { links: [], fabric: undefined }));
-expects("unbridged cards", onServer(nvswitchServer), [], ({ gpus }) =>
-  gpus.map((gpu) => [set(gpu.links, { state: 0 }), set(gpu, { fabric: undefined })]),
+const unlink = (gpus) => gpus.map((gpu) => [set(gpu.links, { state: 0 }), set(gpu, { fabric: undefined })]);
+expects("unbridged cards", onServer(nvswitchServer), [], ({ gpus }, server) => [
+  unlink(gpus),
+  set(gpus, { deviceId: 0x2331 }),
+  set(devicesOf(server, "gpu"), { device: 0x2331 }),
+]);
+expects("SXM modules with every link down", onServer(nvswitchServer), ["error nvlink GPU0"], ({ gpus }) =>
+  unlink(gpus),
 );
 
 const bridge = (gpus, count) =>
@@ -137,7 +143,7 @@ const linksDown =
   ({ gpus }) =>
     gpus.map(({ links }) => set(links.slice(0, count), { state: 0 }));
 expects("every link down beside NVSwitches", h100, ["error nvlink GPU0"], linksDown(18));
-expects("every GPU short of one NVSwitch's links", h100, ["warning nvlink GPU0"], linksDown(4));
+expects("every GPU short of one NVSwitch's links", h100, ["error nvlink GPU0"], linksDown(4));
 expects(
   "the H800's fewer links",
   onServer(nvswitchServer, { nvswitches: 4, accelerator: (extra) => gpu({ device: 0x2324, ...extra }) }),
@@ -178,7 +184,7 @@ testNeeding(
   },
 );
 
-expects("a GPU that both the bus and NVML have lost, once", h100, ["error device-lost GPU8"], ({ gpus }, server) => [
+expects("a GPU that both the bus and NVML have lost, once", h100, ["error device-lost GPU2"], ({ gpus }, server) => [
   set(gpus[2], { lost: true }),
   set(devicesOf(server, "gpu")[2], { dead: true }),
 ]);

@@ -51,6 +51,7 @@ test("a healthy server is silent, and says which rules sysfs alone cannot feed",
     "driver-fault",
     "fabric-state",
     "kernel-log",
+    "mixed-firmware",
     "not-listed",
     "nvlink",
   ]);
@@ -83,7 +84,11 @@ faulty("a narrow two-port NIC, once", ["error link-width 17"], ({ drives }) =>
 );
 faulty("a slow NIC", ["error link-speed 10"], ({ nics }) => set(nics[1].link, { speed: 4 }));
 healthy("an idle GPU", ({ gpus }) => set(gpus[0].link, { speed: 1 }));
-healthy("a card in a lesser slot", ({ gpus }) => set([gpus[0].link, gpus[0].parent.most], { speed: 4, width: 8 }));
+const inLesserSlots = (cards) => cards.map((card) => set([card.link, card.parent.most], { speed: 4, width: 8 }));
+healthy("cards that are all in lesser slots", ({ gpus }) => inLesserSlots(gpus));
+faulty("one card in a narrower slot than its siblings", ["warning narrow-slot 1"], ({ gpus }) =>
+  inLesserSlots([gpus[0]]),
+);
 healthy("virtual functions", ({ nics }) => plug(nics[0].parent, nics[0], nic({ virtual: true, driver: undefined })));
 healthy("a sleeping GPU", ({ gpus }) => set(gpus[0], { asleep: true, link: { speed: 1, width: 1 } }));
 healthy("a GH200's thin link", ({ gpus }) => set(gpus[0], { device: 0x2342, link: { speed: 4, width: 1 } }));
@@ -140,9 +145,7 @@ healthy("a console with no driver", ({ machine }) => set(devicesOf(machine, "oth
 
 faulty("a rail that is down", ["error rdma-port 12"], ({ nics }) => set(nics[3].rdma, { ports: [DOWN] }));
 faulty("a slow rail", ["error rdma-port 12"], ({ nics }) => set(nics[3].rdma, { ports: [activePort(200)] }));
-faulty("every rail down, as a warning", ["warning rdma-port 9"], ({ nics }) =>
-  nics.map(({ rdma }) => set(rdma, { ports: [DOWN] })),
-);
+faulty("every rail down", ["error rdma-port 9"], ({ nics }) => nics.map(({ rdma }) => set(rdma, { ports: [DOWN] })));
 healthy("uncabled second ports", ({ nics }) =>
   nics.map((card, at) =>
     plug(card.parent, card, nic({ rdma: { name: `mlx5_1${at}`, ports: [at === 0 ? activePort() : DOWN] } })),
@@ -176,7 +179,7 @@ faulty("non-fatal PCIe errors at the port", ["warning pcie-errors null"], ({ gpu
 healthy("a steady count of corrected errors", ({ gpus }) => set(gpus[1], { errors: { corrected: 5000 } }));
 
 test("a paste that contradicts the tree is a warning, unless healthy tools differ so", () => {
-  const machine = gpuServer({ switches: 2 });
+  const machine = gpuServer({ switches: 2, accelerator: (extra) => gpu({ device: 0x2331, ...extra }) });
   const withPaste = (word) => {
     const rows = [
       ["X", "PIX", word, word],
@@ -228,7 +231,7 @@ const onRootPorts = (machine, ...cards) =>
     ),
   );
 const withPort = (port, at) => nic({ rdma: { name: `mlx5_${at}`, ports: [port] } });
-faulty("every InfiniBand port down where there are no switches", ["warning rdma-port 33"], ({ machine }) =>
+faulty("every InfiniBand port down where there are no switches", ["error rdma-port 33"], ({ machine }) =>
   onRootPorts(machine, gpu(), gpu(), ...[DOWN, DOWN].map(withPort)),
 );
 healthy("an unused Ethernet port with RDMA", ({ machine }) =>

@@ -156,7 +156,7 @@ test("two machines of one model differ only in serials, which `peers` passes ove
   assert.equal(diff(a, b, { peers: true }).changes, []);
 });
 
-test("between pastes, a GPU that lost its links is one change, and an absent one is only less coverage", () => {
+test("between pastes, a GPU that lost its links is one change, and an absent one is missing", () => {
   const paste = (rows) => {
     const names = rows.map((_, at) => `GPU${at}`);
     return open(
@@ -172,7 +172,7 @@ test("between pastes, a GPU that lost its links is one change, and an absent one
   assert.equal([change.kind, change.severity, change.label, others], ["fabric", "error", "GPU2", []]);
   assert.match(change.message, "to GPU0, GPU1, GPU3: SYS, was NV6");
   assert.equal(kindsOf(diff(whole, paste(square(4, () => "NV4"))).changes), ["error fabric"]);
-  assert.equal(kindsOf(diff(whole, paste(square(3, () => "NV6"))).changes), ["info coverage"]);
+  assert.equal(kindsOf(diff(whole, paste(square(3, () => "NV6"))).changes), ["error missing", "info coverage"]);
   assert.equal(diff(open(sample("nvidia-smi.txt")), open(sample("nvidia-smi.txt"))).changes, []);
 });
 
@@ -181,7 +181,7 @@ test("a device that lost its driver, and an RDMA port that went down, are change
     "error attribute",
   ]);
   const [down, ...others] = onServer(({ nics }) => Object.assign(nics[0].rdma.ports[0], { state: "1: DOWN" }));
-  assert.equal([down.severity, down.slot, others], ["warning", "9", []]);
+  assert.equal([down.severity, down.slot, others], ["error", "9", []]);
   assert.match(down.message, "port 1 is DOWN, was ACTIVE");
 });
 

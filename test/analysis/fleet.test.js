@@ -127,12 +127,18 @@ test("a node whose GPUs have no driver is an outlier", () => {
   assert.equal(told(fleet([...nodes(1, 3), unbound])), ["node4 error attribute"]);
 });
 
-test("one chassis with other accelerators, or with none, is a build of its own", () => {
+test("one chassis with other accelerators is a build of its own; one with none is faulty, unless a policy declares it", () => {
   const h200 = (_, gpus) => gpus.map((card) => Object.assign(card, { device: 0x2335 }));
   const bare = (_, gpus) => gpus.map(unplug);
   const odd = node(20, (machine, gpus) => [h200(machine, gpus), narrow(machine, gpus)]);
   assert.equal(told(fleet([...nodes(1, 5), ...nodes(6, 8, h200), odd])), ["node20 error link-width"]);
-  assert.equal(told(fleet([...nodes(1, 5, bare), ...nodes(6, 8), node(9, narrow)])), ["node9 error link-width"]);
+  const mixed = [...nodes(1, 5, bare), ...nodes(6, 8), node(9, narrow)];
+  assert.equal(
+    fleet(mixed).outliers.map(({ host }) => host),
+    ["node1", "node2", "node3", "node4", "node5", "node9"],
+  );
+  const policy = { version: 1, sections: [{ hosts: "node[1-5]", build: "no GPUs" }] };
+  assert.equal(told(fleet(mixed, { policy })), ["node9 error link-width"]);
   assert.is(fleet([...nodes(1, 5), ...nodes(6, 8, bare)]).outliers.length, 3);
 });
 
@@ -142,7 +148,11 @@ test("a majority whose GPU sleeps hides no narrow link of it", () => {
 });
 
 test("a tie of three tells how each differs", () => {
-  const [{ changes }] = fleet([node(1), node(2, narrow), node(3, (_, gpus) => unplug(gpus[0]))]).ties;
+  const [{ changes }] = fleet([
+    node(1),
+    node(2, narrow),
+    node(3, (_, gpus) => Object.assign(gpus[0], { dead: true })),
+  ]).ties;
   assert.equal(
     changes.map(({ kind, message }) => `${message.split(":")[0]} ${kind}`),
     ["On node2 link-width", "On node3 missing"],

@@ -120,6 +120,9 @@ const subsets = (items, size) =>
     : items.flatMap((item, at) => subsets(items.slice(at + 1), size - 1).map((rest) => [item, ...rest]));
 const better = (a, b) => ((at) => (at >= 0 && b[at] > a[at] ? b : a))(a.findIndex((value, at) => value !== b[at]));
 
+/** A random mesh is uneven, which `check` takes for lost links. */
+const ANY_MESH = { version: 1, severity: { nvlink: "off" } };
+
 test("equals brute force on random machines of up to 16 GPUs", () => {
   for (let seed = 1; seed <= 150; seed++) {
     const random = seeded(seed);
@@ -127,7 +130,11 @@ test("equals brute force on random machines of up to 16 GPUs", () => {
     const machine = randomGpuMachine(random, size);
     const free = machine.gpus.map((_, at) => at).filter((at) => at === 0 || size === 16 || random.chance(0.85));
     const count = size === 16 ? 4 + seed / 50 : random.between(1, free.length);
-    const report = place(machine.snapshot, { count, free: free.map((at) => machine.gpus[at].address) });
+    const report = place(machine.snapshot, {
+      count,
+      policy: ANY_MESH,
+      free: free.map((at) => machine.gpus[at].address),
+    });
     const chosen = report.devices.map(({ address }) => machine.gpus.findIndex((one) => one.address === address));
     const [judge, sets] = [referenceJudge(machine), subsets(free, count)];
     assert.ok(chosen.length === count && chosen.every((one) => free.includes(one)), `seed ${seed}`);
@@ -139,7 +146,7 @@ test("equals brute force on random machines of up to 16 GPUs", () => {
 test("says when it is not exact, and still finds a planted clique", () => {
   const planted = [1, 5, 6, 12, 19, 20, 27, 31];
   const word = (a, b) => (planted.includes(a) && planted.includes(b) ? "NV4" : (a * 7 + b) % 3 ? "SYS" : "NV1");
-  const report = place(open(topoText(32, word)), { count: 8 });
+  const report = place(open(topoText(32, word)), { count: 8, policy: ANY_MESH });
   assert.is(labels(report), planted.map((at) => `GPU${at}`).join(" "));
   assert.is(report.exact, false);
   assert.match(report.reasons.join(), /Not exact/);

@@ -37,7 +37,9 @@ test("on random machines every device that matters is drawn once, inside the pic
     const machine = randomMachine(seeded(seed));
     const all = seed % 3 === 0;
     const svg = draw(snapshotOf(machine), { all });
-    const titles = withClass(svg, "device").map(titleOf).join("\n");
+    const titles = withClass(svg, "device")
+      .map((device) => titleOf(device).split("\n")[0])
+      .join("\n");
     for (const { address, kind, virtual } of devicesOf(machine)) {
       if (all || (kind !== "other" && !virtual))
         assert.is(titles.split(new RegExp(`\\b${address}`)).length, 2, `seed ${seed}: ${address}`);

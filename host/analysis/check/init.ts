@@ -1,11 +1,19 @@
-import type { MachineNode } from "../../core/machine.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
 import { hex } from "../../model/address.js";
-import type { Expectation, Policy, Selector } from "../../snapshot/generated/policy.js";
+import { distinct, groupsOf, withoutUnknowns } from "../../model/collections.js";
+import { isUp } from "../../model/ports.js";
+import { compareVersions } from "../../model/versions.js";
+import type { Expectation, Policy, Selector, WantedPorts, WantedVersion } from "../../snapshot/generated/policy.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { pairMatrices } from "../matrix.js";
+import type { Switched } from "../rules/devices.js";
+import { acsOf, cardLink, iommuOf, peerPorts, peersOf } from "../rules/devices.js";
 import { switchesToNic } from "../rules/policy/expect-nic.js";
-import { cardLink, loadedSpeed } from "../rules/policy/expect-pcie.js";
+import { loadedSpeed } from "../rules/policy/expect-pcie.js";
+import { meets } from "../rules/policy/expect-ports.js";
+import { rolePorts } from "../rules/rdma-roles.js";
 import { selectEndpoints } from "../rules/selectors.js";
+import { biosOf, driverVersionOf, firmwareOf, kernelOf } from "../rules/versions.js";
 import { check } from "./index.js";
 import { POLICY_VERSION } from "./policy.js";
 
@@ -22,11 +30,53 @@ function least(values: (number | null | undefined)[]): number | undefined {
   return values.every((value) => typeof value === "number") ? Math.min(...values) : undefined;
 }
 
+/** So that an update passes and a downgrade fails. Undefined unless all are known. */
+function atLeast(versions: (string | undefined)[]): WantedVersion | undefined {
+  return versions.every((version) => version !== undefined)
+    ? { atLeast: versions.toSorted(compareVersions)[0] }
+    : undefined;
+}
+
+function activePorts(devices: MachineNode[]): Expectation["ports"] {
+  const up = rolePorts(devices[0].machine).filter((port) => devices.includes(port.node) && isUp(port));
+  const sorts = groupsOf(up, ({ linkLayer, gigabits }) => `${linkLayer} ${gigabits}`).map(
+    ([{ linkLayer, gigabits }]) => {
+      const sort = withoutUnknowns<WantedPorts>({
+        gigabits,
+        linkLayer: (["InfiniBand", "Ethernet"] as const).find((layer) => layer === linkLayer),
+      });
+      return { active: up.filter((port) => meets(port, sort)).length, ...sort };
+    },
+  );
+  return sorts.length > 1 ? sorts : sorts[0];
+}
+
+function systemOf(machine: Machine): Policy["system"] {
+  const agreed = (states: Switched[]): Switched => (distinct(states).length === 1 ? states[0] : undefined);
+  const [acs, iommu] = [agreed(peerPorts(machine).map(acsOf)), agreed(peersOf(machine).map(iommuOf))];
+  const system = withoutUnknowns({
+    bios: atLeast([biosOf(machine)]),
+    kernel: atLeast([kernelOf(machine)]),
+    acs,
+    iommu,
+  });
+  return Object.keys(system).length > 0 ? system : undefined;
+}
+
 function expectationOf(selector: Selector, devices: MachineNode[], nics: MachineNode[]): Expectation {
   const expectation: Expectation = { devices: selector, count: devices.length };
   const generation = least(devices.map(loadedSpeed));
   const width = least(devices.map((node) => cardLink(node)?.width)) as 16 | undefined;
   if (generation || width) expectation.pcie = { ...(generation && { generation }), ...(width && { width }) };
+  if (devices[0].kind !== "storage")
+    Object.assign(
+      expectation,
+      withoutUnknowns({
+        firmware: atLeast(devices.map(firmwareOf)),
+        driver: atLeast(devices.map(driverVersionOf)),
+        ports: activePorts(devices),
+      }),
+    );
   if (!devices[0].isAccelerator) return expectation;
 
   const { link, pcie } = pairMatrices(devices[0].machine, devices);
@@ -59,10 +109,12 @@ export function initPolicy(input: MachineInput): Policy {
     version: POLICY_VERSION,
     description: `What ${machine.system.model ?? machine.host ?? "a good machine"} has`,
     expect,
+    ...withoutUnknowns({ system: systemOf(machine) }),
   };
-  // What could be checked here must not go unchecked elsewhere. Link speed cannot be, whenever a GPU is idle.
+  // What could be checked here must not go unchecked elsewhere. Link speed cannot be, whenever a GPU is idle,
+  // nor ACS by an ordinary user.
   const require = check(machine, { policy }).passed.filter(
-    (rule) => rule.startsWith("expect-") || rule === "link-width" || rule === "nvlink",
+    (rule) => (rule.startsWith("expect-") && rule !== "expect-acs") || rule === "link-width" || rule === "nvlink",
   );
   return { ...policy, require };
 }

@@ -1,16 +1,13 @@
-// What differs between two machines without bearing on how they are wired: names, attributes and coverage.
+// What differs between two machines without bearing on how they are wired: bus numbers, indices and coverage.
 
 import type { Comparison, Matched } from "../../core/compare.js";
 import { ChangeType, Match } from "../../core/compare.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { groupBy } from "../../model/collections.js";
-import type { Attribute, Indices } from "../../model/facts.js";
-import { isUp, rdmaPorts } from "../../model/ports.js";
-import type { Change } from "../../snapshot/generated/diff.js";
-import { brief, capitalized, listOf, plural, subject } from "../../wording/words.js";
-import { createChange } from "./wording.js";
-
-const differ = <T>(a: T | null | undefined, b: T | null | undefined): boolean => a != null && b != null && a !== b;
+import { differ, distinct } from "../../model/collections.js";
+import type { Indices } from "../../model/facts.js";
+import { brief, capitalized, listOf, plural } from "../../wording/words.js";
+import type { Difference } from "./difference.js";
+import { coverageNote } from "./difference.js";
 
 function otherIndices({ old, now }: Matched): string[] {
   const [before, after] = [old.part.indices, now.part.indices];
@@ -21,7 +18,7 @@ function otherIndices({ old, now }: Matched): string[] {
   return libraries.map((library) => `${library}:${before[library]} is now ${library}:${after[library]}`);
 }
 
-export function renumbering({ matched }: Comparison): Change[] {
+export function renumbering({ matched }: Comparison): Difference[] {
   const stayed = matched.filter(({ match }) => match === Match.Stayed);
   const readdressed = stayed.filter(({ old, now }) => differ(old.address, now.address));
   const reindexed = stayed.filter((pair) => otherIndices(pair).length > 0);
@@ -36,67 +33,15 @@ export function renumbering({ matched }: Comparison): Change[] {
       `other indices for ${plural(reindexed.length, "device")} (${otherIndices(reindexed[0])[0]})`,
   ];
   const message = `${capitalized(parts.filter(Boolean).join(", and "))}; each is where it was`;
-  return [createChange("renumbered", "info", message, members, example ?? members[0], "")];
-}
-
-function changedAttributes(before: readonly Attribute[], after: readonly Attribute[]): string[] {
-  return before.flatMap(({ name, value, unit, state }) => {
-    const now = after.find((attribute) => attribute.name === name)?.value;
-    const suffix = unit ? ` ${unit}` : "";
-    return !state && differ(value, now) ? `${name} is ${now}${suffix}, was ${value}${suffix}` : [];
-  });
-}
-
-function attributesOf({ part }: MachineNode): Attribute[] {
   return [
-    ...(part.attributes ?? []),
-    { name: "driver", value: part.driver ?? null },
-    { name: "IOMMU mode", value: part.iommuType ?? null },
+    {
+      kind: "renumbered",
+      severity: "info",
+      message,
+      members: distinct([example ?? members[0], ...members]),
+      alike: "",
+    },
   ];
-}
-
-/** A replaced part's attributes are expected to differ, and a dead one's to be gone. */
-export function sameDevices({ matched, changes }: Comparison): Matched[] {
-  const replaced = new Set(
-    changes.flatMap(({ type, members }) => (type === ChangeType.Replaced ? members.map(({ old }) => old) : [])),
-  );
-  return matched.filter(
-    ({ old, now, match }) => old.isImportant && match !== Match.Guessed && !now.isLost && !replaced.has(old),
-  );
-}
-
-/** The same change on several devices is one change. */
-function warnOf(pairs: Matched[], describe: (pair: Matched) => string[]): Change[] {
-  const described = pairs.flatMap((pair) => describe(pair).map((text) => ({ pair, text })));
-  return [...groupBy(described, ({ text }) => text)].map(([text, group]) => {
-    const members = group.map(({ pair }) => pair);
-    const message = `${capitalized(subject(members.map(({ old }) => old)))}: ${text}`;
-    return createChange("attribute", "warning", message, members, members[0], text);
-  });
-}
-
-export function attributeChanges(comparison: Comparison): Change[] {
-  return [
-    ...warnOf(sameDevices(comparison), ({ old, now }) => changedAttributes(attributesOf(old), attributesOf(now))),
-    ...changedAttributes(comparison.before.attributes, comparison.after.attributes).map((text) =>
-      createChange("attribute", "info", `The ${text}`, []),
-    ),
-  ];
-}
-
-/** How the RDMA ports that were up are worse off. */
-export function worsePorts({ old, now }: Matched): string[] {
-  return rdmaPorts(old.part).flatMap((was) => {
-    const port = rdmaPorts(now.part).find(({ number }) => number === was.number);
-    if (!port || !isUp(was)) return [];
-    if (isUp(port) === false) return `RDMA port ${was.number} is ${port.state}, was ${was.state}`;
-    const isSlower = port.gigabits && port.gigabits < (was.gigabits ?? 0);
-    return isSlower ? `RDMA port ${was.number} runs at ${port.gigabits} Gb/s, was ${was.gigabits} Gb/s` : [];
-  });
-}
-
-export function portChanges(pairs: Matched[]): Change[] {
-  return warnOf(pairs, worsePorts);
 }
 
 const hasWhole = ({ snapshot }: Machine, kind: string): boolean =>
@@ -129,17 +74,10 @@ function surplus(comparison: Comparison, side: "old" | "now"): string[] {
 }
 
 /** One notice of all that could not be compared. */
-export function coverage(comparison: Comparison): Change[] {
+export function coverage(comparison: Comparison): Difference[] {
   const [lost, gained] = [surplus(comparison, "old"), surplus(comparison, "now")];
-  const failed = comparison.after.snapshot.sources.filter(
-    ({ kind, status }) => (status === "timeout" || status === "failed") && hasWhole(comparison.before, kind),
-  );
   const sentences = [
     lost.length > 0 && `Less coverage: only the old has ${lost.join("; ")}.`,
-    ...failed.map(
-      ({ kind, status, reason }) =>
-        `The new ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}.`,
-    ),
     gained.length > 0 && `More coverage: only the new has ${gained.join("; ")}.`,
     comparison.matched.some(({ match }) => match === Match.Guessed) &&
       "Devices known only by an index are not compared, since their count changed.",
@@ -147,5 +85,5 @@ export function coverage(comparison: Comparison): Change[] {
   const members = comparison.changes.flatMap(({ type, members }) =>
     type === ChangeType.OnlyOld || type === ChangeType.OnlyNew ? members : [],
   );
-  return sentences.length > 0 ? [createChange("coverage", "info", sentences.join(" "), members)] : [];
+  return sentences.length > 0 ? [coverageNote("info", sentences.join(" "), members)] : [];
 }

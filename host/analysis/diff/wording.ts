@@ -2,12 +2,12 @@
 
 import type { Counterparts, RawChange } from "../../core/compare.js";
 import { ChangeType } from "../../core/compare.js";
-import { bestLink } from "../../core/connection.js";
+import { bestLink, classNames, connectionBetween } from "../../core/connection.js";
 import type { MachineNode } from "../../core/machine.js";
 import { describeCliques, describeFabric } from "../../model/fabric.js";
 import { formatSpeed } from "../../model/link-speed.js";
 import { describePodPosition } from "../../model/pods.js";
-import { wholeLists } from "../../model/reading.js";
+import { isLive, wholeLists } from "../../model/reading.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import {
   brief,
@@ -22,6 +22,8 @@ import {
   plural,
   subject,
 } from "../../wording/words.js";
+import type { RuleName } from "../rules/index.js";
+import type { Difference } from "./difference.js";
 
 /** Whose names a message uses, and how it brings in the old value. */
 export interface Voice {
@@ -47,6 +49,12 @@ function presence([first, ...rest]: MachineNode[], verb: string): string {
   }
   const along = `, with ${plural(others.length, first.isEndpoint ? "more function" : "function")}: ${listOf(others.map(located), 16)}`;
   return `${mention(first)} is ${verb}${others.length > 0 ? along : ""}`;
+}
+
+/** A tool's output does not say where it ran, and one that gives no address numbers what is left from 0. */
+function doubtOfAbsence({ origins, address }: MachineNode): string {
+  if (origins.some(({ reading }) => isLive(reading.rank) || reading.facts.lists !== "some")) return "";
+  return `, unless a container or a job hides it${address ? "" : "; devices are renumbered, so the one that is gone may be another"}`;
 }
 
 function place(node: MachineNode): string {
@@ -99,19 +107,19 @@ const idleNote = (node: MachineNode, { before, after }: RawChange): string =>
   node.mayIdle && after < before ? "; an idle accelerator slows its link to save power" : "";
 
 /** "to GPU1, GPU2: SYS, was NV18", for each pair of words. */
-function towardPeers([first, ...peers]: Members, was: Voice["was"]): string {
+function towardPeers([first, ...peers]: Members, was: Voice["was"], wordFor = bestLink): string {
   const byWords = new Map<string, string[]>();
   for (const { old, now, own } of peers) {
-    const words = `${bestLink(first.now, now) ?? "no fabric link"}${was(bestLink(first.old, old) ?? "no fabric link", "have")}`;
+    const words = `${wordFor(first.now, now) ?? "no fabric link"}${was(wordFor(first.old, old) ?? "no fabric link", "have")}`;
     byWords.set(words, [...(byWords.get(words) ?? []), brief(own)]);
   }
   return [...byWords].map(([words, names]) => `to ${listOf(names)}: ${words}`).join("; ");
 }
 
 const aboutPeers =
-  (what: string): Wording =>
+  (what: string, wordFor?: typeof bestLink): Wording =>
   (members, _, was) =>
-    `${mention(members[0].own)} has ${what} ${towardPeers(members, was)}`;
+    `${mention(members[0].own)} has ${what} ${towardPeers(members, was, wordFor)}`;
 
 const nowAndBefore =
   (describe: (node: MachineNode) => string | undefined): Wording =>
@@ -119,7 +127,7 @@ const nowAndBefore =
     `${subject(owns(members))}: ${describe(members[0].now) ?? "unknown"}${was(`(${describe(members[0].old) ?? "unknown"})`)}`;
 
 const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
-  [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing")],
+  [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing") + doubtOfAbsence(members[0].old)],
   [ChangeType.Lost]: ["missing", (members) => presence(owns(members), "not answering, as if fallen off the bus")],
   [ChangeType.Unlisted]: [
     "missing",
@@ -188,51 +196,49 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
     "fabric",
     ([first, ...peers]) => `${mention(first.own)} can no longer reach the memory of ${listOf(owns(peers).map(brief))}`,
   ],
-  [ChangeType.Class]: ["moved", aboutPeers("other paths")],
+  [ChangeType.Class]: [
+    "moved",
+    aboutPeers(
+      "other PCIe paths",
+      (a, b) => classNames(connectionBetween(a, b)?.classes ?? 0).join(" or ") || bestLink(a, b),
+    ),
+  ],
   [ChangeType.Clique]: ["fabric", nowAndBefore(({ part }) => describeCliques(part.fabric))],
   [ChangeType.FabricHealth]: ["fabric", nowAndBefore(({ part }) => describeFabric(part.fabric))],
   [ChangeType.Pod]: ["fabric", nowAndBefore(({ part }) => describePodPosition(part.npu ?? {}))],
 };
 
-const keys = new WeakMap<Change, string>();
+const inUnit =
+  (format: (value: number) => string) =>
+  ({ before, after }: RawChange): string[] =>
+    [before, after].map(format);
 
-/** Equal for the same change on two hosts, whatever their addresses and serials. */
-export const changeKey = (change: Change): string => keys.get(change) as string;
+/** What was expected and what is seen. */
+const VALUES: Partial<Record<ChangeType, (change: RawChange, named: Required<Counterparts>) => string[]>> = {
+  [ChangeType.Missing]: () => ["present", "missing"],
+  [ChangeType.Lost]: () => ["answering", "not answering"],
+  [ChangeType.Added]: () => ["nothing", "present"],
+  [ChangeType.Moved]: (_, { old, now }) => [old, now].map(place),
+  [ChangeType.Replaced]: (_, { old, now }) => [old.name, now.name],
+  [ChangeType.Width]: inUnit((lanes) => `x${lanes}`),
+  [ChangeType.CapableWidth]: inUnit((lanes) => `x${lanes}`),
+  [ChangeType.Speed]: inUnit(formatSpeed),
+  [ChangeType.CapableSpeed]: inUnit(formatSpeed),
+  [ChangeType.Bandwidth]: inUnit(formatBandwidth),
+  [ChangeType.Acs]: inUnit((on) => (on ? "redirecting" : "off")),
+  [ChangeType.FabricLinks]: inUnit((links) => plural(links, "link")),
+};
 
-/** `what` tells it from other changes of its kind in the same slots, and holds no address or serial. */
-export function createChange(
-  kind: Change["kind"],
-  severity: Change["severity"],
-  message: string,
-  members: Counterparts[],
-  named?: Counterparts & { own?: MachineNode },
-  what = message,
-): Change {
-  const node = named?.own ?? named?.old ?? named?.now;
-  const change: Change = {
-    kind,
-    severity,
-    address: node?.address ?? null,
-    newAddress: named?.now?.address ?? null,
-    label: node?.label || null,
-    slot: node?.slot?.name ?? null,
-    message,
-    affected: members.map(({ old, now }) => ({
-      label: (old ?? now)?.label ?? "",
-      address: old?.address ?? null,
-      newAddress: now?.address ?? null,
-    })),
-  };
-  const places =
-    kind === "renumbered" || !named
-      ? []
-      : members.map(({ old, now }) => (old ?? now)?.slot?.name ?? (old ?? now)?.label);
-  keys.set(change, [kind, severity, what, ...places].join("\n"));
-  return change;
-}
+const SAME_FAULT: Partial<Record<RuleName, RuleName[]>> = {
+  missing: ["device-lost", "not-listed"],
+  "link-width": ["link-width", "narrow-slot"],
+  "link-speed": ["link-width", "link-speed"],
+  acs: ["acs"],
+  fabric: ["nvlink", "xgmi", "npu-link", "fabric-state", "clique-split"],
+};
 
 /** Undefined for what is only a matter of coverage. */
-export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NOW): Change | undefined {
+export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NOW): Difference | undefined {
   const [kind, wording] = WORDINGS[change.type] ?? [];
   if (!kind || !wording) return undefined;
   const all = change.members.map((member) => ({ ...member, own: member[side] ?? member.old ?? member.now })) as Members;
@@ -245,9 +251,21 @@ export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NO
   const message =
     capitalized(wording(members, change, was)) +
     (isReaddressed ? `. ${capitalized(brief(named.own.cardDevice))} is now at ${address}` : "");
-  const what = [change.type, change.before, change.after, named.own.model].join();
-  if (kind !== "link-width" && kind !== "link-speed")
-    return createChange(kind, change.severity, message, members, named, what);
-  const device = { old: named.old.cardDevice, now: named.now.cardDevice, own: named.own.cardDevice };
-  return createChange(kind, change.severity, message, [device], device, what);
+  const isLink = kind === "link-width" || kind === "link-speed";
+  // The cost and the remedy of `acs` are those of turning it on.
+  const rule = (kind === "acs" && !change.after ? "attribute" : kind) as RuleName;
+  const [expected, seen] = VALUES[change.type]?.(change, named) ?? [];
+  return {
+    kind,
+    rule,
+    sameAs: change.type === ChangeType.Unbound ? ["no-driver"] : SAME_FAULT[rule],
+    severity: change.severity,
+    message,
+    members: isLink ? [{ old: named.old.cardDevice, now: named.now.cardDevice }] : members,
+    side,
+    raw: change,
+    expected,
+    seen,
+    alike: [change.type, change.before, change.after].join(),
+  };
 }

@@ -1,32 +1,47 @@
 // Two collections of one fleet, host by host.
 
-import { groupsOf } from "../../model/collections.js";
+import type { Machine } from "../../core/machine.js";
+import { groupBy, groupsOf } from "../../model/collections.js";
+import { hostlist } from "../../model/hostlist.js";
 import { identifyHosts } from "../../model/hosts.js";
 import { worstFirst } from "../../model/severity.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
-import { diff } from "../diff/index.js";
-import { changeKey, createChange } from "../diff/wording.js";
-import { analyze, type MachineInput } from "../join/analyze.js";
-import { sourceFaults } from "../rules/machine/driver-fault.js";
-import type { NodeDigest } from "./digest.js";
-import { newestOfEach } from "./hosts.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
+import { capitalized, NOTHING_COMPARED } from "../../wording/words.js";
+import type { Difference } from "../diff/difference.js";
+import { coverageNote, toChange, toDraft } from "../diff/difference.js";
+import type { DiffOptions } from "../diff/index.js";
+import { findDifferences } from "../diff/index.js";
+import type { MachineInput } from "../join/analyze.js";
+import { hostsOf } from "../rules/fleet/domains.js";
+import type { RuleName } from "../rules/index.js";
+import type { FleetNode, NodeDigest } from "./digest.js";
+import type { HostFinding } from "./findings.js";
+import { Findings, faultKey, toHostFinding } from "./findings.js";
+import { ambiguity, newestCandidates } from "./hosts.js";
 import { type FleetSource, readNodes, type Unreadable } from "./index.js";
+import { findStragglers } from "./stragglers.js";
 
 export interface Pairing<Node> extends Pick<FleetDiffReport, "missing" | "added" | "notices"> {
   pairs: [before: Node, after: Node][];
+  /** The snapshots of each host that has no known newest. */
+  ambiguous: Node[][];
 }
 
 export function pairHosts<Node extends NodeDigest>(before: Node[], after: Node[]): Pairing<Node> {
   const notices: string[] = [];
   const identify = identifyHosts([...before, ...after].map(({ host }) => host));
   const [olds, news] = [before, after].map(
-    (nodes) => new Map(newestOfEach(nodes, notices).map((node) => [identify(node.host), node])),
+    (nodes) => new Map(newestCandidates(nodes, notices).map((own) => [identify(own[0].host), own])),
   );
   const lacking = (own: typeof olds, other: typeof olds): string[] =>
-    [...own].flatMap(([key, { host }]) => (other.has(key) ? [] : host));
+    [...own].flatMap(([key, [{ host }]]) => (other.has(key) ? [] : host));
   return {
-    pairs: [...olds].flatMap(([key, old]): [Node, Node][] => (news.has(key) ? [[old, news.get(key) as Node]] : [])),
+    pairs: [...olds].flatMap(([key, own]): [Node, Node][] =>
+      own.length === 1 && news.get(key)?.length === 1 ? [[own[0], news.get(key)?.[0] as Node]] : [],
+    ),
+    ambiguous: [...olds.values(), ...news.values()].filter((own) => own.length > 1),
     missing: lacking(olds, news),
     added: lacking(news, olds),
     notices,
@@ -34,45 +49,84 @@ export function pairHosts<Node extends NodeDigest>(before: Node[], after: Node[]
 }
 
 /** Plain enough to pass between threads. */
-export interface KeyedChange {
-  key: string;
-  change: Change;
+export interface HostDiff {
+  changes: { change: Change; finding: HostFinding }[];
+  /** It has errors that no change accounts for. */
+  isSick: boolean;
 }
 
-/** Without the list of every renumbered function, which would be most of a fleet's report. */
-export function diffHost(before: MachineInput, after: MachineInput): KeyedChange[] {
-  const now = analyze(after);
-  const faults = sourceFaults(now).map((fault) => createChange("coverage", "error", fault, []));
-  return [...faults, ...diff(before, now).changes].map((change) => ({
-    key: changeKey(change),
-    change: change.severity === "info" ? { ...change, affected: [] } : change,
-  }));
-}
-
-/** `changes` follows `pairing.pairs`. */
-export function reportFleetDiff(
-  { pairs, ...rest }: Pairing<NodeDigest>,
-  changes: KeyedChange[][],
-  unreadable: Unreadable[],
-): FleetDiffReport {
-  const hosts = pairs
-    .map(([{ host }], at) => ({ host, changes: changes[at].map(({ change }) => change) }))
-    .filter(({ changes }) => changes.length > 0);
-  const all = pairs.flatMap(([{ host }], at) => changes[at].map((keyed) => ({ host, ...keyed })));
-  const common = groupsOf(all, ({ key }) => key).map((group) => {
-    const { kind, severity, address, message } = group[0].change;
-    return { kind, severity, address, message, hosts: [...new Set(group.map(({ host }) => host))] };
+export function diffHost(before: Machine, after: Machine, options: DiffOptions): HostDiff {
+  const { differences, isComparable, standing } = findDifferences(before, after, options);
+  const blind: Difference[] =
+    isComparable || differences.some(({ severity }) => severity === "error")
+      ? []
+      : [{ ...coverageNote("error", capitalized(NOTHING_COMPARED)), rule: "nothing-checked" }];
+  const changes = [...blind, ...differences].sort(worstFirst).map((difference) => {
+    const change = toChange(difference);
+    const draft = toDraft(difference, difference.rule ?? (difference.kind as RuleName));
+    if (change.severity !== "info") return { change, finding: toHostFinding(draft, after) };
+    // The list of every renumbered function would be most of a fleet's report.
+    const nodes = difference.kind === "renumbered" || difference.kind === "coverage" ? [] : draft.nodes;
+    return {
+      change: { ...change, affected: [] },
+      finding: { ...toHostFinding({ ...draft, nodes, alike: draft.alike ?? draft.message }), parts: [] },
+    };
   });
-  return { compared: pairs.length, changes: common.sort(worstFirst), hosts, unreadable, ...rest };
+  return { changes, isSick: standing.length > 0 };
+}
+
+/** `diffs` follows `pairing.pairs`. */
+export function reportFleetDiff(
+  { pairs, ambiguous, missing, added, notices }: Pairing<FleetNode>,
+  diffs: HostDiff[],
+  unreadable: Unreadable[],
+  policy?: Policy,
+): FleetDiffReport {
+  const all = pairs.flatMap(([{ host }], at) => diffs[at].changes.map((one) => ({ host, ...one })));
+  const common = groupsOf(all, ({ finding }) => faultKey(finding)).map((group) => {
+    const { kind, severity, address, message } = group[0].change;
+    return { kind, severity, address, message, hosts: hostsOf(group) };
+  });
+  const hosts = [...groupBy(all, ({ host }) => host)].map(([host, own]) => ({
+    host,
+    changes: own.map(({ change }) => change),
+  }));
+
+  const findings = new Findings(policy);
+  const oldNames = new Map(pairs.map(([old, now]) => [now, old.host]));
+  for (const [node, finding] of findStragglers(pairs, policy)) findings.add(oldNames.get(node) as string, finding);
+  for (const { host, finding } of all)
+    if (finding.severity !== "info")
+      findings.add(host, finding, finding.rule === "mixed-firmware" ? ["straggler"] : []);
+  findings.addUnreadable(unreadable);
+  for (const own of ambiguous)
+    findings.note(own[0], "duplicate-host", "error", `${ambiguity(own)}, so it is not compared`);
+  for (const host of missing)
+    findings.note({ host }, "missing-host", "error", "It has an old snapshot, but no new one");
+  for (const host of added) findings.note({ host }, "added-host", "info", "It has only a new snapshot");
+  const sick = pairs.flatMap(([{ host }], at) => (diffs[at].isSick ? host : []));
+  if (sick.length > 0)
+    notices.push(`errors that no change accounts for are on ${hostlist(sick)}; \`fleet\` tells them`);
+  return {
+    compared: pairs.length,
+    findings: findings.report().findings,
+    changes: common.sort(worstFirst),
+    hosts,
+    unreadable,
+    missing,
+    added,
+    notices,
+  };
 }
 
 /** What changed on each host between two collections, such as before and after a firmware roll-out. */
 export function diffFleets(
   before: Iterable<MachineInput | FleetSource>,
   after: Iterable<MachineInput | FleetSource>,
+  options: DiffOptions = {},
 ): FleetDiffReport {
   const [olds, news] = [readNodes(before), readNodes(after)];
   const pairing = pairHosts(olds.nodes, news.nodes);
-  const changes = pairing.pairs.map(([old, now]) => diffHost(old.load(), now.load()));
-  return reportFleetDiff(pairing, changes, [...olds.unreadable, ...news.unreadable]);
+  const diffs = pairing.pairs.map(([old, now]) => diffHost(old.load(), now.load(), options));
+  return reportFleetDiff(pairing, diffs, [...olds.unreadable, ...news.unreadable], options.policy);
 }

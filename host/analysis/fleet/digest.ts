@@ -3,9 +3,15 @@
 import { fingerprint } from "../../core/fingerprint.js";
 import type { Machine } from "../../core/machine.js";
 import { distinct } from "../../model/collections.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
+import { capitalized, NOTHING_CHECKED } from "../../wording/words.js";
+import { judge } from "../check/judge.js";
+import type { RuleName } from "../rules/index.js";
 import { FLEET_RULES } from "../rules/index.js";
-import { sourceFaults } from "../rules/machine/driver-fault.js";
 import type { Noted } from "../rules/note.js";
+import { joinCauses } from "../rules/run.js";
+import type { HostFinding } from "./findings.js";
+import { toHostFinding, weighed } from "./findings.js";
 
 export interface NodeDigest extends Noted {
   /** Where it came from, for messages. */
@@ -13,24 +19,41 @@ export interface NodeDigest extends Noted {
   time: string | null;
   model: string | null;
   fingerprint: string;
-  /** Sources that hung or crashed. */
-  faults: string[];
+  /** What a policy calls it, where nodes of one model are built in several ways. */
+  build?: string;
+  findings: HostFinding[];
+  unchecked: { rule: RuleName; reason: string }[];
 }
 
 /** What firmware says when its maker never named the product. */
 const PLACEHOLDER_MODEL = /to be filled|default string|system product name|not specified|super server$/i;
 
-const NOTES = distinct(FLEET_RULES.flatMap(({ notes }) => notes));
+const NOTES = distinct(FLEET_RULES.flatMap(({ notes = [] }) => notes));
 
-export function digest(machine: Machine, file: string): NodeDigest {
+export function digest(machine: Machine, file: string, policy?: Policy): NodeDigest {
   const { model } = machine.system;
+  const host = machine.host ?? file.replace(/^.*[/\\]/, "").replace(/(\.(json|xml|txt|tar|gz|bz2))+$/i, "");
+  const { drafts, waived, gaps, isBlind, policy: own } = judge(machine, { policy, host });
   return {
-    host: machine.host ?? file.replace(/^.*[/\\]/, "").replace(/(\.(json|xml|txt|tar|gz|bz2))+$/i, ""),
+    host,
     file,
     time: machine.snapshot.time,
     model: model && !PLACEHOLDER_MODEL.test(model) ? model : null,
     fingerprint: fingerprint(machine),
-    faults: sourceFaults(machine),
+    build: own.build,
+    findings: [
+      ...joinCauses(drafts).map((draft) => toHostFinding(draft, machine)),
+      ...waived.map(({ draft, reason }) => toHostFinding(draft, machine, reason)),
+      ...(isBlind
+        ? weighed({ rule: "nothing-checked", severity: "error", message: capitalized(NOTHING_CHECKED), nodes: [] }, own)
+        : []),
+    ],
+    unchecked: gaps.map(({ rule, reason }) => ({ rule, reason })),
     notes: Object.fromEntries(NOTES.map(({ name, take }) => [name, take(machine)])),
   };
+}
+
+/** A node that can be read again, which only a few ever are. */
+export interface FleetNode extends NodeDigest {
+  load(): Machine;
 }

@@ -27,7 +27,7 @@ export function mapFabric(nodes: NodeDigest[]): Pick<FleetReport, "cliques" | "s
       .map(describePod)
       .sort((a, b) => a.id - b.id),
     fabricFindings: FLEET_RULES.flatMap(({ name, run }) =>
-      run(nodes).map((fault) => ({ rule: name, ...fault }) as FabricFinding),
+      (run?.(nodes) ?? []).map((fault) => ({ rule: name, ...fault }) as FabricFinding),
     ),
   };
 }

@@ -1,13 +1,21 @@
+import { groupBy, groupsOf } from "../../model/collections.js";
 import { expandHosts } from "../../model/hostlist.js";
 import { identifyHosts } from "../../model/hosts.js";
 import { InputError, naming } from "../../snapshot/errors.js";
 import type { FleetReport } from "../../snapshot/generated/fleet.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
 import { listOf } from "../../wording/words.js";
+import { validatePolicy } from "../check/policy.js";
+import { applies, policyFor } from "../check/sections.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
+import { FLEET_RULES } from "../rules/index.js";
+import { toDrafts } from "../rules/run.js";
+import type { FleetNode } from "./digest.js";
 import { digest } from "./digest.js";
 import { mapFabric } from "./fabric.js";
-import { newestOfEach } from "./hosts.js";
-import { type FleetNode, findOutliers } from "./outliers.js";
+import { Findings, weighed } from "./findings.js";
+import { ambiguity, asNodes, newestCandidates } from "./hosts.js";
+import { findOutliers } from "./outliers.js";
 
 export interface FleetOptions {
   /** The hosts that should be there, in Slurm's notation: `node[001-512]`. */
@@ -16,6 +24,7 @@ export interface FleetOptions {
   maxAge?: number;
   /** What age is counted from; the present by default. */
   now?: Date;
+  policy?: Policy;
 }
 
 /** A node that is read when needed and then let go, so that a fleet of any size fits in memory. */
@@ -32,10 +41,14 @@ export function toUnreadable(file: string, error: unknown): Unreadable {
   return { file, reason: error.message.replace(`${file}: `, "") };
 }
 
-export function readNodes(inputs: Iterable<MachineInput | FleetSource>): {
+export function readNodes(
+  inputs: Iterable<MachineInput | FleetSource>,
+  policy?: Policy,
+): {
   nodes: FleetNode[];
   unreadable: Unreadable[];
 } {
+  if (policy) validatePolicy(policy);
   const nodes: FleetNode[] = [];
   const unreadable: Unreadable[] = [];
   for (const input of inputs) {
@@ -43,7 +56,7 @@ export function readNodes(inputs: Iterable<MachineInput | FleetSource>): {
       "open" in input ? input : { name: `node ${nodes.length + unreadable.length + 1}`, open: () => input };
     const load: FleetNode["load"] = () => naming(source.name, () => analyze(source.open()));
     try {
-      nodes.push({ ...digest(load(), source.name), load });
+      nodes.push({ ...digest(load(), source.name, policy), load });
     } catch (error) {
       unreadable.push(toUnreadable(source.name, error));
     }
@@ -51,35 +64,82 @@ export function readNodes(inputs: Iterable<MachineInput | FleetSource>): {
   return { nodes, unreadable };
 }
 
+function holdToPeers(nodes: FleetNode[], findings: Findings, policy: Policy | undefined): void {
+  const odd = FLEET_RULES.flatMap((rule) =>
+    (rule.amongPeers?.(nodes) ?? []).map(([node, faultsOf]) => ({ rule, node, faultsOf })),
+  );
+  for (const [node, found] of groupBy(odd, (one) => one.node)) {
+    const [machine, own] = [node.load(), policyFor(node, policy)];
+    for (const { rule, faultsOf } of found) {
+      for (const finding of toDrafts(rule.name, faultsOf(machine, own)).flatMap((draft) =>
+        weighed(draft, own, machine),
+      ))
+        findings.add(node.host, finding, rule.sameAs);
+    }
+  }
+}
+
 export function reportFleet(
   all: FleetNode[],
   unreadable: Unreadable[],
-  { expect, maxAge, now = new Date() }: FleetOptions,
+  { expect, maxAge, now = new Date(), policy }: FleetOptions,
 ): FleetReport {
   const notices: string[] = [];
-  const nodes = newestOfEach(all, notices);
+  const candidates = newestCandidates(all, notices);
+  const nodes = asNodes(candidates);
   const expected = expect === undefined ? [] : [...new Set(expandHosts(expect))];
-  const hosts = nodes.map(({ host }) => host);
+  const hosts = candidates.map(([{ host }]) => host);
   const identify = identifyHosts([...hosts, ...expected]);
   const [present, wanted] = [hosts, expected].map((names) => new Set(names.map(identify)));
-  const unexpected = expect === undefined ? [] : nodes.flatMap(({ host }) => (wanted.has(identify(host)) ? [] : host));
+  const unexpected = expect === undefined ? [] : hosts.filter((host) => !wanted.has(identify(host)));
   if (unexpected.length > 0) notices.push(`not among the expected hosts: ${listOf(unexpected)}`);
   // A snapshot with no time cannot be shown to be fresh.
   const isFresh = ({ time }: FleetNode): boolean =>
     maxAge === undefined || now.getTime() - Date.parse(time ?? "") <= maxAge * 1000;
+  const missing = expected.filter((host) => !present.has(identify(host)));
+  const stale = nodes.filter((node) => !isFresh(node));
+
+  const findings = new Findings(policy);
+  for (const node of nodes) for (const finding of node.findings) findings.add(node.host, finding);
+  const { models, ...shapes } = findOutliers(nodes, findings, policy);
+  for (const model of models)
+    holdToPeers(
+      model.flatMap((shape) => shape.nodes),
+      findings,
+      policy,
+    );
+  const fabric = mapFabric(nodes);
+  for (const { rule, ...fault } of fabric.fabricFindings) findings.addBetween(rule, fault);
+  findings.addUnreadable(unreadable);
+  for (const host of missing)
+    findings.note({ host }, "missing-host", "error", "Expected, but there is no snapshot of it");
+  for (const node of stale)
+    findings.note(node, "stale", "error", node.time ? `Its snapshot is from ${node.time}` : "Its snapshot has no time");
+  for (const own of candidates)
+    if (own.length > 1) findings.note(own[0], "duplicate-host", "warning", `${ambiguity(own)}; each is checked`);
+  for (const [at, section] of (policy?.sections ?? []).entries())
+    if (!nodes.some((node) => applies(section, node)))
+      notices.push(`section ${at + 1} of the policy (${section.model ?? section.hosts}) is for none of these nodes`);
+
+  const gaps = groupsOf(
+    nodes.flatMap(({ unchecked }) => unchecked),
+    ({ rule }) => rule,
+  );
   return {
     nodes: nodes.length,
-    ...findOutliers(nodes),
+    ...findings.report(),
+    notChecked: gaps.map(({ 0: { rule, reason }, length }) => ({ rule, nodes: length, reason })),
+    ...shapes,
     unreadable,
-    missing: expected.filter((host) => !present.has(identify(host))),
-    stale: nodes.filter((node) => !isFresh(node)).map(({ host, time }) => ({ host, time })),
-    ...mapFabric(nodes),
+    missing,
+    stale: stale.map(({ host, time }) => ({ host, time })),
+    ...fabric,
     notices,
   };
 }
 
-/** Groups nodes by shape, tells each odd one's difference from the majority of its model, and maps their fabrics. */
+/** Runs every rule on every node, holds each to the majority of its model, and maps their fabrics. */
 export function fleet(inputs: Iterable<MachineInput | FleetSource>, options: FleetOptions = {}): FleetReport {
-  const { nodes, unreadable } = readNodes(inputs);
+  const { nodes, unreadable } = readNodes(inputs, options.policy);
   return reportFleet(nodes, unreadable, options);
 }

@@ -2,10 +2,12 @@ import type { MachineNode } from "../../core/machine.js";
 import { CLIQUE_TYPES, describeCliques, fabricStanding, hasMembership, isRealCluster } from "../../model/fabric.js";
 import { describePodPosition, isInPod } from "../../model/pods.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
+import { Health } from "../check/usable.js";
 import { findDevice } from "../find-device.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { machineNotices, softwareNotices } from "../notices.js";
-import { place } from "../place/index.js";
+import { nearestNic } from "../place/index.js";
+import { toFinding } from "../rules/run.js";
 import { summarizeDevice } from "../summaries.js";
 
 type Answer = Pick<FabricPathReport, "link" | "operations" | "reason">;
@@ -52,12 +54,13 @@ function betweenNpus(ends: MachineNode[]): Answer {
 
 function describeEnd(node: MachineNode): PathEnd {
   const { machine, part } = node;
-  const nearest =
-    node.isAccelerator && !part.lost ? place(machine, { count: 1, free: [node.label] }).devices[0].nic : null;
+  const health = new Health(machine);
+  const nearest = node.isAccelerator && !node.isLost ? nearestNic(node, health) : null;
   return {
     host: machine.host,
     device: summarizeDevice(node),
     position: describeCliques(part.fabric) ?? describePodPosition(part.npu ?? {}) ?? null,
+    findings: health.on([node]).map(toFinding),
     nic: nearest && {
       label: nearest.label,
       address: nearest.address,

@@ -25,7 +25,7 @@ function precedence({ rank, facts, traits }: Reading): number {
 export function analyze(input: MachineInput): Machine {
   if (input instanceof Machine) return input;
   const readings = input.sources.flatMap((source): Reading[] => {
-    const { kind, origin, data } = source;
+    const { kind, origin, status, data } = source;
     const module = moduleOf(source);
     if (!module || data === null) return [];
     return [
@@ -33,6 +33,7 @@ export function analyze(input: MachineInput): Machine {
         source,
         kind,
         origin,
+        status,
         rank: module.rank,
         traits: module.traits ?? {},
         facts: naming(origin, () => module.read(source, input)),

@@ -37,14 +37,16 @@ const FAMILIES: Family[] = [
 export function findByOrder(
   nodes: { part: Part }[],
   parts: Part[],
-  isUnknown: (part: Part) => boolean,
+  find: (part: Part) => number | undefined,
   notices: string[],
 ): Map<Part, number> {
   const found = new Map<Part, number>();
-  const loose = nodes.length > 0 ? parts.filter((part) => !part.address && isUnknown(part)) : [];
+  const loose = nodes.length > 0 ? parts.filter((part) => !part.address && find(part) === undefined) : [];
+  // A library gives no address for a device that it has lost, which is then one of those that it does not name.
+  const named = new Set(loose.length > 0 ? parts.map(find) : []);
   for (const { what, numberOf, isMember } of loose.length > 0 ? FAMILIES : []) {
     const numbered = loose.filter((part) => numberOf(part) !== undefined);
-    const members = [...nodes.keys()].filter((node) => isMember(nodes[node].part));
+    const members = [...nodes.keys()].filter((node) => isMember(nodes[node].part) && !named.has(node));
     if (numbered.length === 0 || members.length === 0) continue;
     if (numbered.length !== members.length || members.some((node) => numberOf(nodes[node].part) !== undefined)) {
       notices.push(

@@ -60,7 +60,7 @@ export class Join implements JoinedParts {
       return;
     }
     const hasTree = this.nodes.some(({ parent }) => parent >= 0);
-    const byOrder = findByOrder(this.nodes, parts, (part) => this.find(part) === undefined, this.notices);
+    const byOrder = findByOrder(this.nodes, parts, (part) => this.find(part), this.notices);
     const unplaced: Part[] = [];
 
     for (const part of parts) {

@@ -1,23 +1,17 @@
 // Which accelerators a job may get.
 
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { INTEL_ID, isPassedThrough } from "../../model/vendors.js";
+import { portsOf } from "../../core/placement.js";
+import { distinct } from "../../model/collections.js";
+import { INTEL_ID } from "../../model/vendors.js";
 import { InputError } from "../../snapshot/errors.js";
-import { listOf } from "../../wording/words.js";
+import { brief, listOf } from "../../wording/words.js";
+import type { Health } from "../check/usable.js";
 import { findDevice } from "../find-device.js";
 import { selectDevices } from "../matrix.js";
 
-const MAJOR_ALARM = 2;
-
 /** One job runs on one runtime. */
 const familyOf = (node: MachineNode): string => `${node.kind} ${node.vendorId}`;
-
-function whyUnusable(node: MachineNode): string | false {
-  if (node.isLost) return "it does not answer";
-  if (isPassedThrough(node.part)) return "it is held for a virtual machine";
-  if (node.part.mig) return "it is split by MIG";
-  return (node.part.npu?.health ?? 0) >= MAJOR_ALARM && "its health is a major or critical alarm";
-}
 
 /** A bare number or range is an accelerator's own number, as in `nvidia-smi`, and never a slot. */
 function resolveName(machine: Machine, accelerators: MachineNode[], name: string): MachineNode[] {
@@ -55,6 +49,7 @@ function largestFamily(accelerators: MachineNode[]): MachineNode[] {
 
 export function findCandidates(
   machine: Machine,
+  health: Health,
   names: string[] | undefined,
   notices: string[],
 ): { family: MachineNode[]; free: Set<MachineNode> } {
@@ -70,12 +65,21 @@ export function findCandidates(
   if (!named && others.length > 0)
     notices.push(`left out ${listOf(others)}, of another maker or kind; name them as free to place them`);
 
-  const free = new Set(named ?? family);
-  for (const node of free) {
-    const why = whyUnusable(node);
-    if (!why) continue;
-    free.delete(node);
-    notices.push(`left out ${node.label}: ${why}`);
-  }
-  return { family, free };
+  const usable = health.usable(distinct(named ?? family), notices);
+  const split = usable.filter(({ part }) => part.mig);
+  if (split.length > 0) notices.push(`left out ${listOf(split.map(brief))}: it is split by MIG`);
+  return { family, free: new Set(usable.filter(({ part }) => !part.mig)) };
+}
+
+/** A NIC whose ports are all down stays among them, so that the placement says that it passed it over. */
+export function findNics(machine: Machine, health: Health, notices: string[]): MachineNode[] {
+  const nics = selectDevices(machine).filter((node) => node.kind === "nic" && !node.isVirtualFunction);
+  const isDown = (node: MachineNode): boolean => portsOf(node).every((port) => port.isUp === false);
+  const usable = new Set(
+    health.usable(
+      nics.filter((node) => !isDown(node)),
+      notices,
+    ),
+  );
+  return nics.filter((node) => isDown(node) || usable.has(node));
 }

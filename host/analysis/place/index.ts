@@ -4,12 +4,14 @@ import { findPath } from "../../core/matrix.js";
 import { findPlacement, type Placement } from "../../core/placement.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { PlacedDevice, PlaceReport } from "../../snapshot/generated/place.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { plural } from "../../wording/words.js";
+import { Health } from "../check/usable.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
-import { pairMatrices, selectDevices } from "../matrix.js";
+import { pairMatrices } from "../matrix.js";
 import { machineNotices } from "../notices.js";
-import { findCandidates } from "./candidates.js";
+import { findCandidates, findNics } from "./candidates.js";
 import { environmentOf } from "./environment.js";
 import { reasonsFor } from "./reasons.js";
 
@@ -17,6 +19,8 @@ export interface PlaceOptions {
   count: number;
   /** The accelerators that may be chosen: labels, addresses, UUIDs, or numbers and ranges (`"4-7"`). All by default. */
   free?: string[];
+  /** Its waivers and severities decide which findings keep a device from being placed. */
+  policy?: Policy;
 }
 
 function describeDevice({ node, port, via }: Placement["chosen"][number], { chosen }: Placement): PlacedDevice {
@@ -63,12 +67,19 @@ function sharedUplinks(devices: MachineNode[]): PlaceReport["sharedUplinks"] {
     .map(([{ address, link }, labels]) => ({ address, bandwidth: link?.loadedBandwidth ?? null, devices: labels }));
 }
 
+/** The port that an accelerator would send through, whatever its own health. */
+export function nearestNic(node: MachineNode, health: Health): PlacedDevice["nic"] {
+  const placement = findPlacement([node], new Set([node]), findNics(node.machine, health, []), 1);
+  return describeDevice(placement.chosen[0], placement).nic;
+}
+
 /** The best-connected `count` accelerators, each with its nearest NIC, CPUs and NUMA node, and why. */
-export function place(input: MachineInput, { count, free: names }: PlaceOptions): PlaceReport {
+export function place(input: MachineInput, { count, free: names, policy }: PlaceOptions): PlaceReport {
   if (!Number.isInteger(count) || count < 1) throw new InputError("the count must be a whole number of at least 1");
   const machine = analyze(input);
   const notices: string[] = [];
-  const { family, free } = findCandidates(machine, names, notices);
+  const health = new Health(machine, policy);
+  const { family, free } = findCandidates(machine, health, names, notices);
   enforceLimit("accelerators", family.length, "accelerators in a placement");
   if (count > free.size) {
     throw new InputError(
@@ -77,7 +88,7 @@ export function place(input: MachineInput, { count, free: names }: PlaceOptions)
       ),
     );
   }
-  const nics = selectDevices(machine).filter((node) => node.kind === "nic" && !node.isVirtualFunction);
+  const nics = findNics(machine, health, notices);
   const placement = findPlacement(family, free, nics, count);
   const chosen = placement.chosen.map(({ node }) => node);
   const ports = placement.chosen.flatMap(({ port }) => port ?? []);

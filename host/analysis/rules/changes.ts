@@ -57,6 +57,17 @@ export const CHANGE_RULES = [
     },
   }),
   defineRule({
+    name: "renamed",
+    scope: "baseline",
+    text: {
+      finds: "With a baseline: an RDMA or network interface under another name.",
+      severity: "warning",
+      spares: "A name that is made from the PCI address, when only that changed.",
+      cost: "NCCL_IB_HCA, UCX_NET_DEVICES and network settings that hold the old name select another port, or none.",
+      remedy: "Restore the name with a udev rule, or change what holds it and save a new baseline.",
+    },
+  }),
+  defineRule({
     name: "attribute",
     scope: "baseline",
     text: {

@@ -1,7 +1,10 @@
 // The sets of devices that several rules look at.
-import type { Machine, MachineNode } from "../../core/machine.js";
+
+import type { Machine, MachineNode, PcieLink } from "../../core/machine.js";
+import { distinct, groupBy } from "../../model/collections.js";
+import { isLive } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
-import { HUAWEI, VENDORS } from "../../model/vendors.js";
+import { HUAWEI, mayBeDrivenBy, VENDORS } from "../../model/vendors.js";
 import { SOURCE_MODULES } from "../../sources/index.js";
 
 /** Its vendor, if we can ask that vendor's library for a whole list. */
@@ -15,4 +18,45 @@ export function listedVendor({ kind, vendorId }: MachineNode): Vendor | undefine
 /** Its accelerators that answer. One whose maker is not known may be its too. */
 export function acceleratorsOf({ devices }: Machine, { id, kind }: Vendor): MachineNode[] {
   return devices.filter((node) => node.isLive && node.kind === kind && (node.vendorId ?? id) === id);
+}
+
+/** The link at the card's edge: for a card with a switch inside, the one above that. */
+export function cardLink(node: MachineNode): PcieLink | undefined {
+  let at: MachineNode | undefined = node;
+  while (at?.link?.internal) at = at.parent?.parent;
+  return at?.link;
+}
+
+/** The devices whose traffic ACS and the IOMMU bear on. */
+export const peersOf = ({ devices }: Machine): MachineNode[] =>
+  devices.filter((node) => (node.isLive && node.isAccelerator) || node.isRdmaNic);
+
+/** The switch ports above those; where there is no switch, their root ports. */
+export function peerPorts(machine: Machine): MachineNode[] {
+  const above = (node: MachineNode): MachineNode[] => (node.parent ? [node.parent, ...above(node.parent)] : []);
+  const ports = groupBy(
+    distinct(peersOf(machine).flatMap(above)).filter((node) => !node.isInsideGpu),
+    ({ role }) => role,
+  );
+  return ports.get("downstream-port") ?? ports.get("root-port") ?? [];
+}
+
+export type Switched = "on" | "off" | undefined;
+
+export const acsOf = ({ redirects }: MachineNode): Switched =>
+  redirects === null ? undefined : redirects ? "on" : "off";
+/** Pass-through counts as off. */
+export const iommuOf = ({ iommuType }: MachineNode): Switched =>
+  iommuType === undefined ? undefined : iommuType?.startsWith("DMA") ? "on" : "off";
+
+/** Its vendor's library answered, but a container or a job's cgroup kept it from the list. */
+export function isHidden(node: MachineNode): boolean {
+  const vendor = listedVendor(node);
+  if (!vendor || !mayBeDrivenBy(vendor, node.part) || node.isLost) return false;
+  const lists = node.machine.readings.filter(
+    ({ rank, traits, status }) =>
+      isLive(rank) && traits.listsAll && traits.vendor === vendor && status !== "failed" && status !== "timeout",
+  );
+  // Of Ascend's two libraries, either may be the one that is confined.
+  return lists.some(({ kind, facts }) => facts.filtered && !node.sources.includes(kind));
 }

@@ -1,6 +1,9 @@
+import type { Change } from "../../snapshot/generated/diff.js";
 import { CHANGE_RULES } from "./changes.js";
+import { CENSUS_RULES } from "./fleet/census.js";
 import { duplicatePodIdRule } from "./fleet/duplicate-pod-id.js";
 import { outsideCliqueRule } from "./fleet/outside-clique.js";
+import { PEER_RULES } from "./fleet/peers.js";
 import { splitCliqueRule } from "./fleet/split-clique.js";
 import { acsRule } from "./machine/acs.js";
 import { bottleneckRule } from "./machine/bottleneck.js";
@@ -14,6 +17,8 @@ import { iommuRule } from "./machine/iommu.js";
 import { kernelLogRule } from "./machine/kernel-log.js";
 import { linkSpeedRule } from "./machine/link-speed.js";
 import { linkWidthRule } from "./machine/link-width.js";
+import { mixedFirmwareRule } from "./machine/mixed-firmware.js";
+import { narrowSlotRule } from "./machine/narrow-slot.js";
 import { nearNicRule } from "./machine/near-nic.js";
 import { noDriverRule } from "./machine/no-driver.js";
 import { notListedRule } from "./machine/not-listed.js";
@@ -25,10 +30,14 @@ import { nvlinkRule } from "./machine/nvlink.js";
 import { pcieErrorsRule } from "./machine/pcie-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
 import { xgmiRule } from "./machine/xgmi.js";
+import { expectAcsRule } from "./policy/expect-acs.js";
 import { expectCountRule } from "./policy/expect-count.js";
+import { expectIommuRule } from "./policy/expect-iommu.js";
 import { expectLinkRule } from "./policy/expect-link.js";
 import { expectNicRule } from "./policy/expect-nic.js";
 import { expectPcieRule } from "./policy/expect-pcie.js";
+import { expectPortsRule } from "./policy/expect-ports.js";
+import { expectVersionRule } from "./policy/expect-version.js";
 import { policyRule } from "./policy/policy.js";
 import type { Rule, RuleText } from "./rule.js";
 
@@ -43,6 +52,7 @@ const LIST = [
   linkWidthRule,
   linkSpeedRule,
   bottleneckRule,
+  narrowSlotRule,
   pcieErrorsRule,
   nvlinkRule,
   xgmiRule,
@@ -57,15 +67,22 @@ const LIST = [
   iommuRule,
   nearNicRule,
   numaRule,
+  mixedFirmwareRule,
   ...CHANGE_RULES,
   expectCountRule,
   expectLinkRule,
   expectNicRule,
   expectPcieRule,
+  expectVersionRule,
+  expectPortsRule,
+  expectAcsRule,
+  expectIommuRule,
   policyRule,
   outsideCliqueRule,
   duplicatePodIdRule,
   splitCliqueRule,
+  ...PEER_RULES,
+  ...CENSUS_RULES,
 ];
 
 export type RuleName = (typeof LIST)[number]["name"];
@@ -75,3 +92,9 @@ export const FLEET_RULES = (LIST as Rule<RuleName>[]).filter((rule) => rule.scop
 export const RULES = Object.fromEntries(LIST.map(({ name, text }) => [name, text])) as Readonly<
   Record<RuleName, RuleText>
 >;
+
+/** Null where a fault only follows from changes that a diff tells anyway. */
+export function changeKindOf(name: RuleName): Change["kind"] | null {
+  const { scope, change = "attribute" } = MACHINE_RULES.find((rule) => rule.name === name) ?? {};
+  return scope === "policy" ? null : change;
+}

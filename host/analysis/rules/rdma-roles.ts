@@ -12,6 +12,8 @@ export interface RolePort extends Port {
   role: string;
   /** The first port of a NIC that carries accelerators' traffic. */
   isRail: boolean;
+  /** The switch, or else the NUMA node, whose accelerators it serves. */
+  serves: MachineNode | number | null;
 }
 
 function switchesAbove(node: MachineNode): MachineNode[] {
@@ -31,10 +33,15 @@ export function rolePorts({ devices }: Machine): RolePort[] {
     return rdmaPorts(node.part)
       .filter(({ state }) => state)
       .map((port) => {
-        // Where no NIC shares a switch with an accelerator, the InfiniBand ones are its rails.
-        const standsIn = near.size === 0 && accelerators.length > 0 && port.linkLayer === "InfiniBand";
+        // Where no NIC shares a switch with an accelerator, the InfiniBand ones are its rails, and so are four of a kind.
+        const standsIn =
+          near.size === 0 &&
+          accelerators.length > 0 &&
+          (port.linkLayer === "InfiniBand" ||
+            nics.filter((other) => other.model === node.model && other.card === other).length > 3);
         const isRail = (near.has(node) || standsIn) && port.number === 1 && fn === "0";
-        return { ...port, node, isRail, role: [node.model, onCard, near.has(node), fn, port.number].join() };
+        const serves = switchesAbove(node).find((above) => shared.has(above)) ?? node.nearNuma;
+        return { ...port, node, isRail, serves, role: [node.model, onCard, near.has(node), fn, port.number].join() };
       });
   });
 }

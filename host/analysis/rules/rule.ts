@@ -2,8 +2,11 @@
 
 import type { RawFinding } from "../../core/inspect.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
+import { wholeLists } from "../../model/reading.js";
+import type { Vendor } from "../../model/vendors.js";
 import type { Severity } from "../../snapshot/generated/common.js";
-import type { Expectation } from "../../snapshot/generated/policy.js";
+import type { Change } from "../../snapshot/generated/diff.js";
+import type { Expectation, Section } from "../../snapshot/generated/policy.js";
 import type { Note, Noted } from "./note.js";
 
 export interface RuleText {
@@ -18,11 +21,22 @@ export interface RuleText {
   remedy: string;
 }
 
+/** A policy as it holds for one machine. */
+export interface OwnPolicy extends Omit<Section, "model" | "hosts"> {
+  /** All of its expectations are in sections, and none of those is for this machine. */
+  isUncovered?: boolean;
+}
+
 export interface Subject {
   machine: Machine;
+  /** Why there may be devices that the evidence does not show. */
+  blindSpot?: string;
   /** What the core's rules found, which all run in one call. */
   inspection: RawFinding[];
-  /** A policy's expectations, each with the devices that it selects. */
+  /** The same node in a baseline of the same boot, whose counters are therefore comparable. */
+  earlier(node: MachineNode): MachineNode | undefined;
+  policy: OwnPolicy;
+  /** The policy's expectations, each with the devices that it selects. */
   expected: (Expectation & { selected: MachineNode[] })[];
 }
 
@@ -34,8 +48,15 @@ export interface Fault {
   say: string | ((who: string, nodes: MachineNode[]) => string);
   /** Faults of one rule, severity and key are one finding, in the words of the first. */
   key?: unknown;
-  /** What a baseline must show too, on each node, for a warning to be taken as normal. */
-  evidence?: unknown[];
+  /** What a baseline must show too, on each node, for a warning to be taken as normal. Null if it never is. */
+  evidence?: unknown[] | null;
+  /** In a few words each, for a vendor's table. */
+  expected?: string;
+  seen?: string;
+  /** Equal for the same fault on another host or day. By default `seen`, which a counter must not use. */
+  alike?: string;
+  /** Devices that an error makes unusable, beside `nodes` and what is below them. */
+  disables?: MachineNode[];
 }
 
 /** A rule that calls none of these is not applicable. */
@@ -52,6 +73,10 @@ export interface MachineRule<Name = string> {
   /** What it needs beside the machine. `live` is a snapshot that was collected, not imported. */
   scope: "machine" | "live" | "baseline" | "policy";
   text: RuleText;
+  /** The kind of change that a new fault is in a diff: `attribute` by default, null where it only follows from others. */
+  change?: Change["kind"] | null;
+  /** Its findings on one host come from one setting, so a fleet or a history tells them as one. */
+  hasOneCause?: boolean;
   /** Whether the evidence can show that it does not apply without listing the whole bus. */
   isMoot?(machine: Machine): boolean;
   /** Left out where the comparison with a baseline finds the faults. */
@@ -69,8 +94,13 @@ export interface FleetRule<Name = string> {
   scope: "fleet";
   text: RuleText;
   /** What each node's digest must carry for it. */
-  notes: Note<unknown>[];
-  run(nodes: Noted[]): HostsFault[];
+  notes?: Note<unknown>[];
+  /** The rules that tell the same fault on one node alone. */
+  sameAs?: string[];
+  /** For a fault that lies between nodes. */
+  run?(nodes: Noted[]): HostsFault[];
+  /** For one that shows among the nodes of a model. Only the odd ones are read again, to word their faults. */
+  amongPeers?<Node extends Noted>(nodes: Node[]): [Node, (machine: Machine, policy: OwnPolicy) => Fault[]][];
 }
 
 export type Rule<Name = string> = MachineRule<Name> | FleetRule<Name>;
@@ -79,5 +109,10 @@ export function defineRule<const Name extends string>(rule: MachineRule<Name>): 
   return rule;
 }
 
-/** For a rule about one vendor's accelerators: a list of accelerators would have shown them. */
-export const listsAccelerators = ({ devices }: Machine): boolean => devices.some(({ isAccelerator }) => isAccelerator);
+/** For a rule about one vendor's accelerators: the evidence lists all of those, or only other vendors'. */
+export const aboutOnly =
+  ({ id, kind }: Vendor) =>
+  ({ devices, readings }: Machine): boolean =>
+    wholeLists(readings).some(({ traits }) => traits.vendor?.id === id) ||
+    (devices.some(({ isAccelerator }) => isAccelerator) &&
+      !devices.some((node) => node.kind === kind && (node.vendorId ?? id) === id));

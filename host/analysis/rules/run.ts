@@ -4,21 +4,17 @@ import { inspect } from "../../core/inspect.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { groupBy } from "../../model/collections.js";
 import type { Finding } from "../../snapshot/generated/check.js";
-import type { Severity } from "../../snapshot/generated/common.js";
-import type { Expectation } from "../../snapshot/generated/policy.js";
 import { aboutSome, capitalized, nameAll } from "../../wording/words.js";
+import { toPart } from "../places.js";
 import type { RuleName } from "./index.js";
 import { MACHINE_RULES, RULES } from "./index.js";
 import type { Fault, MachineRule, Subject } from "./rule.js";
 import { selectEndpoints } from "./selectors.js";
 
 /** A finding while a baseline and a policy may still act on it. */
-export interface Draft {
+export interface Draft extends Pick<Fault, "severity" | "nodes" | "expected" | "seen" | "alike" | "disables"> {
   rule: RuleName;
-  severity: Severity;
   message: string;
-  /** What it is about, the one that it is filed under first. What is missing belongs to the baseline. */
-  nodes: MachineNode[];
   /** For each node, what a baseline must show too for a warning to be taken as normal. */
   evidence?: string[];
 }
@@ -26,6 +22,8 @@ export interface Draft {
 export interface Gap {
   rule: RuleName;
   reason: string;
+  /** Left out where it holds for the whole machine. */
+  nodes?: MachineNode[];
 }
 
 /** What one stage of the check adds. */
@@ -34,6 +32,24 @@ export interface Results {
   gaps: Gap[];
   /** Rules that found something fine. */
   ran: RuleName[];
+}
+
+export function toDrafts(rule: RuleName, faults: Fault[], mayBeNormal = false): Draft[] {
+  return [
+    ...groupBy(faults, (fault) => (fault.key === undefined ? fault : `${fault.severity} ${fault.key}`)).values(),
+  ].map((group) => {
+    const [{ say, key: _key, evidence: shown, ...first }] = group;
+    const nodes = group.flatMap((fault) => fault.nodes);
+    const message = capitalized(typeof say === "string" ? say : say(nameAll(nodes), nodes));
+    const evidence = group.flatMap((fault) => fault.nodes.map((_, at) => `${fault.evidence?.[at]}`));
+    return {
+      ...first,
+      rule,
+      message,
+      nodes,
+      evidence: mayBeNormal && nodes.length > 0 && shown !== null ? evidence : undefined,
+    };
+  });
 }
 
 function runRule(
@@ -52,50 +68,58 @@ function runRule(
     fault: (fault) => faults.push(fault),
   });
   if (isFine) results.ran.push(rule);
-  for (const group of groupBy(faults, (fault) =>
-    fault.key === undefined ? fault : `${fault.severity} ${fault.key}`,
-  ).values()) {
-    const [{ severity, say }] = group;
-    const nodes = group.flatMap((fault) => fault.nodes);
-    const message = capitalized(typeof say === "string" ? say : say(nameAll(nodes), nodes));
-    const evidence = group.flatMap((fault) => fault.nodes.map((_, at) => `${fault.evidence?.[at]}`));
-    results.drafts.push({
-      rule,
-      severity,
-      message,
-      nodes,
-      ...(scope === "machine" && nodes.length > 0 && { evidence }),
-    });
-  }
+  results.drafts.push(...toDrafts(rule, faults, scope === "machine"));
   for (const [why, group] of groupBy(unchecked, (gap) => gap.why)) {
     const nodes = group.flatMap(({ node }) => node ?? []);
-    results.gaps.push({ rule, reason: nodes.length > 0 ? aboutSome(nodes, why) : why });
+    results.gaps.push(nodes.length > 0 ? { rule, reason: aboutSome(nodes, why), nodes } : { rule, reason: why });
   }
   // With part of the machine out of sight, a rule that met nothing has not passed.
   const metNothing = !isFine && faults.length + unchecked.length === 0;
-  if (metNothing && scope === "machine" && !subject.machine.listsEverything && !isMoot?.(subject.machine))
-    results.gaps.push({
-      rule,
-      reason: "the evidence does not list the PCI bus, so there may be devices that it misses",
-    });
+  if (metNothing && scope === "machine" && subject.blindSpot && !isMoot?.(subject.machine))
+    results.gaps.push({ rule, reason: subject.blindSpot });
 }
 
-/** The rules that need no baseline. */
-export function runRules(machine: Machine, expectations: Expectation[] = []): Results {
-  const expected = expectations.map((expectation) => {
+function findBlindSpot({ listsEverything, nodes }: Machine): string | undefined {
+  if (!listsEverything) return "the evidence does not list the PCI bus, so there may be devices that it misses";
+  // A named function on a root bus is the processor's own.
+  const isUntold = (node: MachineNode): boolean =>
+    node.classCode === null &&
+    !node.part.kind &&
+    node.isEndpoint &&
+    (node.vendorId === null || !node.parent?.isRoot) &&
+    !node.part.model;
+  return nodes.some(isUntold)
+    ? "the evidence does not tell what kind each device is (lspci -tv or -nn does)"
+    : undefined;
+}
+
+export interface RuleOptions extends Partial<Pick<Subject, "earlier">> {
+  policy?: Subject["policy"];
+}
+
+/** All but the rules that are kinds of change. */
+export function runRules(machine: Machine, { policy = {}, earlier = () => undefined }: RuleOptions = {}): Results {
+  const expected = (policy.expect ?? []).map((expectation) => {
     const selected = selectEndpoints(machine, expectation.devices);
     return {
       ...expectation,
       selected: expectation.count === undefined ? selected : selected.filter((node) => node.isPresent),
     };
   });
-  const subject = { machine, inspection: inspect(machine), expected };
+  const subject = {
+    machine,
+    blindSpot: findBlindSpot(machine),
+    inspection: inspect(machine),
+    earlier,
+    policy,
+    expected,
+  };
   const results: Results = { drafts: [], gaps: [], ran: [] };
   for (const rule of MACHINE_RULES) runRule(rule, subject, results);
   return results;
 }
 
-export function toFinding({ rule, severity, message, nodes }: Draft): Finding {
+export function toFinding({ rule, severity, message, nodes, expected, seen }: Draft): Finding {
   const device: MachineNode | undefined = nodes[0];
   const { cost, remedy } = RULES[rule];
   return {
@@ -107,6 +131,30 @@ export function toFinding({ rule, severity, message, nodes }: Draft): Finding {
     message,
     cost,
     remedy,
+    ...(seen !== undefined && { expected, seen }),
     affected: nodes.map(({ label, address }) => ({ label, address })),
+    parts: nodes.map(toPart),
   };
+}
+
+export function draftsByNode(
+  drafts: Draft[],
+  nodesOf = (draft: Draft): MachineNode[] => draft.nodes,
+): Map<MachineNode, Draft[]> {
+  const byNode = new Map<MachineNode, Draft[]>();
+  for (const draft of drafts)
+    for (const node of nodesOf(draft)) if (!byNode.get(node)?.push(draft)) byNode.set(node, [draft]);
+  return byNode;
+}
+
+export function joinCauses(drafts: Draft[]): Draft[] {
+  const hasOneCause = ({ rule }: Draft): boolean => MACHINE_RULES.some((one) => one.name === rule && one.hasOneCause);
+  return [...groupBy(drafts, (draft) => (hasOneCause(draft) ? `${draft.rule} ${draft.severity}` : draft)).values()].map(
+    ([first, ...rest]) => {
+      const more = rest.flatMap(({ nodes }) => nodes);
+      return more.length > 0
+        ? { ...first, nodes: [...first.nodes, ...more], message: `${first.message}; and at ${more.length} more` }
+        : first;
+    },
+  );
 }

@@ -1,11 +1,19 @@
 import { check } from "../../analysis/check/index.js";
 import { initPolicy } from "../../analysis/check/init.js";
-import { parsePolicy } from "../../analysis/check/policy.js";
+import { POLICY_VERSION, validatePolicy } from "../../analysis/check/policy.js";
 import { checkText } from "../../render/text/check.js";
+import { InputError } from "../../snapshot/errors.js";
 import { plural } from "../../wording/words.js";
-import { defineCommand, FAIL_ON_OPTION, FILE_ARGUMENT, GATE_FORMAT_OPTION, OUTPUT_OPTION, toJson } from "../command.js";
-import { printGate } from "../gate.js";
-import { displayName, loadMachine, readBytes, writeOutput } from "../io.js";
+import {
+  defineCommand,
+  FAIL_ON_OPTION,
+  FILE_ARGUMENT,
+  GATE_FORMAT_OPTION,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+} from "../command.js";
+import { printGate, writePolicy } from "../gate.js";
+import { isFleet, loadMachine, loadPolicy } from "../io.js";
 import { notify } from "../streams.js";
 
 export const checkCommand = defineCommand({
@@ -25,7 +33,7 @@ export const checkCommand = defineCommand({
       describe: "A good snapshot of this machine, or of another of its model",
     },
     peers: { type: "boolean", describe: "The baseline is of another machine (default: if the host names differ)" },
-    policy: { type: "string", requiresArg: true, describe: "Expectations, severities and waivers" },
+    policy: POLICY_OPTION,
     require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
     init: {
       type: "boolean",
@@ -37,18 +45,31 @@ export const checkCommand = defineCommand({
     output: OUTPUT_OPTION,
   },
   async run(args) {
-    const policy =
-      args.policy === undefined ? undefined : parsePolicy(readBytes(args.policy), displayName(args.policy));
+    const policy = await loadPolicy(args.policy);
+    const required = args.require?.flatMap((rules) => rules.split(","));
+    if (isFleet(args.file)) {
+      const { printFleet, printFleetDiff } = await import("../fleet/index.js");
+      if (isFleet(args.baseline))
+        return printFleetDiff([args.baseline], [args.file], args, { peers: args.peers, policy });
+      if (args.baseline !== undefined)
+        throw new InputError(
+          `${args.file} holds many nodes, so --baseline must too; to hold them to one good node, write a policy from it with --init`,
+        );
+      const own =
+        required &&
+        validatePolicy({ version: POLICY_VERSION, ...policy, require: [...(policy?.require ?? []), ...required] });
+      return printFleet([args.file], args, { policy: own ?? policy });
+    }
     const baseline = args.baseline === undefined ? undefined : await loadMachine(args.baseline);
     const machine = await loadMachine(args.file);
     const report = check(machine, {
       baseline,
       policy,
       peers: args.peers,
-      require: args.require?.flatMap((rules) => rules.split(",")),
+      require: required,
     });
     if (args.init) {
-      writeOutput(args.output, toJson(initPolicy(machine)));
+      writePolicy(initPolicy(machine), args.output);
       const { length } = report.findings;
       return notify(
         length > 0

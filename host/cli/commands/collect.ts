@@ -1,6 +1,7 @@
 import { collect, DEFAULT_TIMEOUT_SECONDS, SOURCE_KINDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
+import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 import { defineCommand } from "../command.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
@@ -41,10 +42,12 @@ export const collectCommand = defineCommand({
     },
     sources: { ...TEXT, describe: `Only these, with commas between: ${SOURCE_KINDS.join(", ")}` },
     ...SNAPSHOT_OPTIONS,
+    dated: { type: "boolean", describe: "Keep it in the folder of -o as HOST.TIME.json, for `history`" },
     ...LIBRARY_OPTIONS,
   },
   async run(args) {
     const { root, host, timeout } = args;
+    if (args.dated && (args.output ?? "-") === "-") throw new InputError("--dated needs a folder: give -o DIR/");
     const sources = args.sources?.split(/[\s,]+/).filter(Boolean);
     const libraries = Object.fromEntries(KINDS.map((kind) => [kind, args[flagOf(kind)] as string | undefined]));
     const snapshot = await collect({ root, host, timeout, sources, libraries });

@@ -1,8 +1,18 @@
 import { diff } from "../../analysis/diff/index.js";
 import { reaches } from "../../model/severity.js";
 import { diffText } from "../../render/text/diff.js";
-import { defineCommand, EXIT_FAILED, FAIL_ON_OPTION, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
-import { isFleet, loadMachine } from "../io.js";
+import { InputError } from "../../snapshot/errors.js";
+import { NOTHING_COMPARED } from "../../wording/words.js";
+import {
+  defineCommand,
+  EXIT_FAILED,
+  FAIL_ON_OPTION,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+  printReport,
+  TEXT_OR_JSON,
+} from "../command.js";
+import { isFleet, loadMachine, loadPolicy } from "../io.js";
 
 export const diffCommand = defineCommand({
   usage: "diff <old> [new]",
@@ -11,6 +21,7 @@ export const diffCommand = defineCommand({
     ["diff before.json after.json", "Two boots of one machine"],
     ["diff before.json", "A snapshot against this machine"],
     ["diff before/ after/", "Two collections of a fleet, host by host"],
+    ["diff before/ after/ --policy policy.yaml", "Gate a roll-out"],
     ["diff node01.json node02.json --peers", "Two machines of one model"],
   ],
   positionals: {
@@ -19,15 +30,18 @@ export const diffCommand = defineCommand({
   },
   options: {
     peers: { type: "boolean", describe: "Two machines of one model: do not compare serials or fabric ids" },
+    policy: { ...POLICY_OPTION, describe: "Pass the changes that it expects or waives, and fail the rest" },
     "fail-on": FAIL_ON_OPTION,
     format: TEXT_OR_JSON,
     output: OUTPUT_OPTION,
   },
   async run(args) {
+    const options = { peers: args.peers, policy: await loadPolicy(args.policy) };
     if (isFleet(args.old) && isFleet(args.new))
-      return (await import("../fleet/index.js")).printFleetDiff([args.old], [args.new], args);
-    const report = diff(await loadMachine(args.old), await loadMachine(args.new), { peers: args.peers });
+      return (await import("../fleet/index.js")).printFleetDiff([args.old], [args.new], args, options);
+    const report = diff(await loadMachine(args.old), await loadMachine(args.new), options);
     printReport(report, args, diffText);
     if (reaches(report.changes, args.failOn)) process.exitCode = EXIT_FAILED;
+    else if (report.nothingCompared && !reaches(report.changes, "error")) throw new InputError(NOTHING_COMPARED);
   },
 });

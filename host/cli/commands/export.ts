@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../render/exports/index.js";
 import { InputError } from "../../snapshot/errors.js";
-import { defineCommand, OUTPUT_OPTION } from "../command.js";
+import { defineCommand, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";
-import { loadMachine, writeOutput } from "../io.js";
+import { loadMachine, loadPolicy, writeOutput } from "../io.js";
 import { notify } from "../streams.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
@@ -33,6 +33,7 @@ export const exportCommand = defineCommand({
     format: { choices: EXPORT_FORMATS, describe: "Needed unless the output's name ends with .svg, .dot or .csv" },
     all: { type: "boolean", describe: "Every PCI function, not only accelerators, NICs and drives" },
     theme: { choices: ["light", "dark"] as const, describe: "The picture's colours" },
+    policy: POLICY_OPTION,
     output: OUTPUT_OPTION,
   },
   async run({ files = [], output, all, theme, ...args }) {
@@ -42,6 +43,7 @@ export const exportCommand = defineCommand({
       format,
       all,
       theme,
+      policy: await loadPolicy(args.policy),
     });
     writeOutput(output, text);
     notify(notices);

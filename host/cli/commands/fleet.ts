@@ -1,11 +1,15 @@
-import { reportFleet } from "../../analysis/fleet/index.js";
 import { expandHosts } from "../../model/hostlist.js";
-import { fleetVerdicts } from "../../render/gate/fleet.js";
-import { fleetSummary, fleetText } from "../../render/text/fleet.js";
 import { InputError } from "../../snapshot/errors.js";
-import { defineCommand, FAIL_ON_OPTION, GATE_FORMAT_OPTION, OUTPUT_OPTION } from "../command.js";
-import { printFleetDiff, readFleet } from "../fleet/index.js";
-import { printGate } from "../gate.js";
+import {
+  defineCommand,
+  FAIL_ON_OPTION,
+  FLEET_ARGUMENT,
+  GATE_FORMAT_OPTION,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+} from "../command.js";
+import { printFleet, printFleetDiff } from "../fleet/index.js";
+import { loadPolicy } from "../io.js";
 
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -17,19 +21,15 @@ function parseAge(text: string): number {
 
 export const fleetCommand = defineCommand({
   usage: "fleet <paths..>",
-  summary: "Which nodes differ from their peers, and which share a fabric",
+  summary: "What is wrong in a fleet, which nodes differ from their peers, and which share a fabric",
   examples: [
-    ["fleet snapshots/", "Groups, outliers, cliques and SuperPoDs"],
+    ["fleet snapshots/", "Each fault once, with its hosts"],
+    ["fleet snapshots/ --policy policy.yaml --format csv", "The faulty parts, for a vendor"],
     ["fleet snapshots/ --expect 'node[001-512]' --max-age 1h", "Also the nodes that sent nothing"],
     ["fleet after/ --baseline before/", "What changed on each node"],
   ],
   positionals: {
-    paths: {
-      type: "string",
-      array: true,
-      demandOption: true,
-      describe: "Folders, files or JSON Lines; - is a JSON Lines stream",
-    },
+    paths: FLEET_ARGUMENT,
   },
   options: {
     expect: {
@@ -49,18 +49,23 @@ export const fleetCommand = defineCommand({
       conflicts: ["expect", "max-age"],
       describe: "An earlier collection to diff each host against",
     },
+    policy: POLICY_OPTION,
+    init: {
+      type: "boolean",
+      conflicts: ["baseline", "policy"],
+      describe: "Write a policy that expects what most nodes of each model have",
+    },
     "fail-on": FAIL_ON_OPTION,
     format: GATE_FORMAT_OPTION,
     output: OUTPUT_OPTION,
   },
   async run(args) {
-    if (args.baseline !== undefined) return printFleetDiff([args.baseline], args.paths, args);
+    const policy = await loadPolicy(args.policy);
+    if (args.baseline !== undefined) return printFleetDiff([args.baseline], args.paths, args, { policy });
     const expect = args.expect?.join(",");
     const maxAge = args.maxAge === undefined ? undefined : parseAge(args.maxAge);
     // A mistake in the list should not cost a read of the whole fleet.
     if (expect !== undefined) expandHosts(expect);
-    const { nodes, unreadable } = await readFleet(args.paths, expect !== undefined);
-    const report = reportFleet(nodes, unreadable, { expect, maxAge });
-    printGate(report, args, { verdicts: fleetVerdicts(report), asText: fleetText, summary: fleetSummary(report) });
+    await printFleet(args.paths, args, { expect, maxAge, policy });
   },
 });

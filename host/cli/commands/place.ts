@@ -1,7 +1,7 @@
 import { place } from "../../analysis/place/index.js";
 import { placeEnvironment, placeText } from "../../render/text/place.js";
-import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
-import { loadMachine } from "../io.js";
+import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, POLICY_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
+import { loadMachine, loadPolicy } from "../io.js";
 
 export const placeCommand = defineCommand({
   usage: "place [file]",
@@ -19,12 +19,17 @@ export const placeCommand = defineCommand({
       requiresArg: true,
       describe: "Choose only among these: numbers, ranges, labels, addresses or UUIDs, with commas between",
     },
+    policy: POLICY_OPTION,
     format: { ...TEXT_OR_JSON, choices: ["text", "json", "env"] },
     output: OUTPUT_OPTION,
   },
   async run(args) {
     const free = args.free?.flatMap((list) => list.split(",")).filter((name) => name.trim());
-    const report = place(await loadMachine(args.file), { count: args.count, free });
+    const report = place(await loadMachine(args.file), {
+      count: args.count,
+      free,
+      policy: await loadPolicy(args.policy),
+    });
     printReport(report, args, args.format === "env" ? placeEnvironment : placeText);
   },
 });

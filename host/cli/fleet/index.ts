@@ -1,14 +1,18 @@
 // The fleet functions of the library, over files and on every core.
+
+import type { DiffOptions } from "../../analysis/diff/index.js";
 import { pairHosts, reportFleetDiff } from "../../analysis/fleet/diff.js";
-import type { NodeDigest } from "../../analysis/fleet/digest.js";
-import type { Unreadable } from "../../analysis/fleet/index.js";
-import type { FleetNode } from "../../analysis/fleet/outliers.js";
+import type { FleetNode, NodeDigest } from "../../analysis/fleet/digest.js";
+import type { FleetOptions, Unreadable } from "../../analysis/fleet/index.js";
+import { reportFleet } from "../../analysis/fleet/index.js";
+import { policyOfMajority } from "../../analysis/fleet/init.js";
 import { compareHosts } from "../../model/hosts.js";
-import { fleetDiffVerdicts } from "../../render/gate/fleet.js";
-import { fleetDiffSummary, fleetDiffText } from "../../render/text/fleet.js";
+import { fleetDiffVerdicts, fleetVerdicts } from "../../render/gate/fleet.js";
+import { fleetDiffSummary, fleetDiffText, fleetSummary, fleetText } from "../../render/text/fleet.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
-import { type GateArguments, printGate } from "../gate.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
+import { type GateArguments, printGate, writePolicy } from "../gate.js";
 import { displayName } from "../io.js";
 import { type Location, linesWithin, load, locate } from "./inputs.js";
 import { runTasks } from "./pool.js";
@@ -17,7 +21,7 @@ type LocatedNode = FleetNode & { location: Location };
 
 export async function readFleet(
   paths: string[],
-  mayBeEmpty = false,
+  { mayBeEmpty = false, policy }: { mayBeEmpty?: boolean; policy?: Policy } = {},
 ): Promise<{ nodes: LocatedNode[]; unreadable: Unreadable[] }> {
   const locations = locate(paths);
   if (locations.length === 0 && !mayBeEmpty)
@@ -25,7 +29,12 @@ export async function readFleet(
   const nodes: LocatedNode[] = [];
   const unreadable: Unreadable[] = [];
   const read = async (batch: Location[]): Promise<void> => {
-    for (const [at, result] of (await runTasks(batch.map((location) => [location]))).entries()) {
+    for (const [at, result] of (
+      await runTasks(
+        batch.map((location) => [location]),
+        { policy },
+      )
+    ).entries()) {
       const location = batch[at];
       const lines = "reason" in result && linesWithin(location);
       if (lines) await read(lines);
@@ -37,25 +46,48 @@ export async function readFleet(
   return { nodes, unreadable };
 }
 
-async function diffFleetFiles(before: string[], after: string[]): Promise<FleetDiffReport> {
+async function diffFleetFiles(before: string[], after: string[], options: DiffOptions): Promise<FleetDiffReport> {
   const [olds, news] = [await readFleet(before), await readFleet(after)];
   const pairing = pairHosts(olds.nodes, news.nodes);
-  const results = await runTasks(pairing.pairs.map(([old, now]) => [old.location, now.location]));
+  const results = await runTasks(
+    pairing.pairs.map(([old, now]) => [old.location, now.location]),
+    options,
+  );
   // A file may have been damaged since it was first read.
   const failed = results.filter((result) => "reason" in result);
   const unreadable = [...olds.unreadable, ...news.unreadable, ...failed].sort((a, b) => compareHosts(a.file, b.file));
   return reportFleetDiff(
     pairing,
-    results.map((result) => (Array.isArray(result) ? result : [])),
+    results.map((result) => ("changes" in result ? result : { changes: [], isSick: false })),
     unreadable,
+    options.policy,
   );
 }
 
-export async function printFleetDiff(before: string[], after: string[], args: GateArguments): Promise<void> {
-  const report = await diffFleetFiles(before, after);
+export async function printFleetDiff(
+  before: string[],
+  after: string[],
+  args: GateArguments,
+  options: DiffOptions,
+): Promise<void> {
+  const report = await diffFleetFiles(before, after, options);
   printGate(report, args, {
     verdicts: fleetDiffVerdicts(report),
     asText: fleetDiffText,
     summary: fleetDiffSummary(report),
   });
+}
+
+export async function printFleet(
+  paths: string[],
+  args: GateArguments & { init?: boolean },
+  options: FleetOptions,
+): Promise<void> {
+  const { nodes, unreadable } = await readFleet(paths, {
+    mayBeEmpty: options.expect !== undefined,
+    policy: options.policy,
+  });
+  if (args.init) return writePolicy(policyOfMajority(nodes), args.output);
+  const report = reportFleet(nodes, unreadable, options);
+  printGate(report, args, { verdicts: fleetVerdicts(report), asText: fleetText, summary: fleetSummary(report) });
 }

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import type { DiffOptions } from "../../analysis/diff/index.js";
 import { shippedFile } from "../shipped.js";
 import { isTerminal, STDERR } from "../streams.js";
 import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
@@ -19,8 +20,8 @@ function progressLine(total: number): (done: number) => void {
 }
 
 /** Runs the tasks on this thread and on one more for each other core. The results are in order. */
-export async function runTasks(tasks: Task[]): Promise<Result[]> {
-  const work: Work = { tasks, next: new Int32Array(new SharedArrayBuffer(4)) };
+export async function runTasks(tasks: Task[], options: DiffOptions): Promise<Result[]> {
+  const work: Work = { tasks, options, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results = new Array<Result>(tasks.length);
   const showProgress = isTerminal(STDERR) ? progressLine(tasks.length) : undefined;
   let done = 0;

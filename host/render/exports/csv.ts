@@ -1,16 +1,11 @@
-import { csvFormatRows } from "d3-dsv";
+import type { Health } from "../../analysis/check/usable.js";
+import { describe } from "../../analysis/describe.js";
+import { bestSerial } from "../../analysis/places.js";
+import type { Machine } from "../../core/machine.js";
 import type { MatrixReport } from "../../snapshot/generated/matrix.js";
-import type { ShowReport, TreeNode } from "../../snapshot/generated/show.js";
-
-type Value = string | number | null | undefined;
-
-/** A spreadsheet would run text that begins as a formula does; an apostrophe keeps it text. */
-function cell(value: Value): string {
-  if (typeof value !== "string") return String(value ?? "");
-  return value.replace(/\p{Cc}/gu, " ").replace(/^(?=\s*[=+@-])/, "'");
-}
-
-const csv = (rows: Value[][]): string => `${csvFormatRows(rows.map((row) => row.map(cell)))}\n`;
+import type { TreeNode } from "../../snapshot/generated/show.js";
+import type { Value } from "../csv.js";
+import { csv } from "../csv.js";
 
 const COLUMNS: Record<string, (node: TreeNode) => Value> = {
   label: (node) => node.label,
@@ -28,16 +23,21 @@ const COLUMNS: Record<string, (node: TreeNode) => Value> = {
   driver: (node) => node.driver,
   interfaces: (node) => node.interfaces.map(({ name }) => name).join(" "),
   uuid: (node) => node.serials.uuid,
-  serial: ({ serials }) => serials.board ?? serials.chip ?? serials.guid ?? serials.pcie ?? serials.mac,
+  serial: ({ serials }) => bestSerial({ ...serials, uuid: undefined }),
 };
 
 /** A row for each device of each machine. */
-export function devicesCsv(reports: Iterable<ShowReport>, all = false): string {
-  const rows: Value[][] = [["host", ...Object.keys(COLUMNS)]];
-  for (const { host, nodes } of reports) {
+export function devicesCsv(machines: Iterable<[Machine, Health]>, all = false): string {
+  const rows: Value[][] = [["host", ...Object.keys(COLUMNS), "unusable"]];
+  for (const [machine, health] of machines) {
+    const { host, nodes } = describe(machine);
     for (const node of nodes) {
       if (node.role === "endpoint" && (all || node.matters))
-        rows.push([host, ...Object.values(COLUMNS).map((read) => read(node))]);
+        rows.push([
+          host,
+          ...Object.values(COLUMNS).map((read) => read(node)),
+          node.matters ? health.whyUnusable(machine.nodes[node.id]) : null,
+        ]);
     }
   }
   return csv(rows);

@@ -1,10 +1,12 @@
 // The picture's boxes and wires for Graphviz, which lays them out itself.
+import type { Health } from "../../analysis/check/usable.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { bridgeCaption, deviceCaption, frameCaption, stackCaption, wireCaption } from "../picture/captions.js";
 import { buildFabric, linkedNodes } from "../picture/fabric.js";
 import { buildScene, descendants, type Frame, type Item } from "../picture/scene.js";
 
 const FILLS: Record<string, string> = { gpu: "#d3f0e4", npu: "#d3f0e4", accelerator: "#d3f0e4", nic: "#d9ecfb" };
+const UNUSABLE = "#f9d6d3";
 const FABRIC = 'color="#00795a", fontcolor="#00795a", penwidth=2';
 /** Graphviz refuses a string of 16 KB. */
 const LONGEST_LINE = 200;
@@ -24,19 +26,20 @@ function label(lines: (string | null | undefined)[]): string {
   return `label="${escaped.join("\\n")}"`;
 }
 
-function itemLines(item: Item, frame: Frame): string[] {
+function itemLines(item: Item, frame: Frame, health: Health): string[] {
   const { key, node, shape, stack, parent } = item;
   const device = shape === "device" && node && (stack ? stackCaption(stack) : deviceCaption(node, frame, 0));
-  const fill = device ? (FILLS[node.kind] ?? "white") : "#e3e8ee";
+  const why = device && !stack && node.matters && health.whyUnusable(node);
+  const fill = why ? UNUSABLE : device ? (FILLS[node.kind] ?? "white") : "#e3e8ee";
   const above = parent?.key ?? (frame.rooted.includes(item) && frame.key);
   const { link, slot } = wireCaption(item);
   return [
-    `${key} [${label(device ? Object.values(device) : bridgeCaption(item))}, fillcolor="${fill}"];`,
+    `${key} [${label(device ? [...Object.values(device), why || null] : bridgeCaption(item))}, fillcolor="${fill}"];`,
     ...(above ? [`${above} -- ${key} [${label([link, slot])}];`] : []),
   ];
 }
 
-export function dotGraph(machine: Machine, { all }: { all?: boolean } = {}): string {
+export function dotGraph(machine: Machine, health: Health, { all }: { all?: boolean } = {}): string {
   const fabric = buildFabric(machine);
   const scene = buildScene(machine, { all, reveal: linkedNodes(fabric) });
   const keyOf = (node: MachineNode): string | undefined => scene.items.get(node.index)?.key;
@@ -45,7 +48,7 @@ export function dotGraph(machine: Machine, { all }: { all?: boolean } = {}): str
     const inside = [
       `${label([title, detail])};`,
       ...(frame.rooted.length > 0 ? [`${frame.key} [label="CPU", fillcolor="#46525f", fontcolor="white"];`] : []),
-      ...[...frame.rooted, ...frame.loose].flatMap(descendants).flatMap((item) => itemLines(item, frame)),
+      ...[...frame.rooted, ...frame.loose].flatMap(descendants).flatMap((item) => itemLines(item, frame, health)),
     ];
     return [`subgraph cluster_${frame.key} {`, ...inside.map((line) => `  ${line}`), "}"];
   });

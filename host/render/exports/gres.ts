@@ -1,10 +1,10 @@
 // Slurm's gres.conf.
-
+import type { Health } from "../../analysis/check/usable.js";
 import { connectionBetween } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { compareAddresses } from "../../model/address.js";
 import { hostlist } from "../../model/hostlist.js";
-import { expandList, runsOf } from "../../model/ranges.js";
+import { expandList, formatList } from "../../model/ranges.js";
 import { HUAWEI, NVIDIA } from "../../model/vendors.js";
 import { InputError } from "../../snapshot/errors.js";
 import { listOf } from "../../wording/words.js";
@@ -20,10 +20,11 @@ interface DeviceFile {
   isAssumed?: boolean;
 }
 
-function deviceFile(node: MachineNode, position: number): DeviceFile | undefined {
+function deviceFile(node: MachineNode, position: number | undefined): DeviceFile | undefined {
   const { minor, aclPhysical } = node.part.indices ?? {};
+  const number = minor ?? position;
   if (node.vendorId === NVIDIA.id)
-    return { prefix: "/dev/nvidia", number: minor ?? position, isAssumed: minor === undefined };
+    return number === undefined ? undefined : { prefix: "/dev/nvidia", number, isAssumed: minor === undefined };
   if (node.vendorId === HUAWEI.id)
     return aclPhysical === undefined ? undefined : { prefix: "/dev/davinci", number: aclPhysical };
   const render = node.part.interfaces?.map(({ name }) => /^renderD(\d+)$/.exec(name)?.[1]).find(Boolean);
@@ -41,11 +42,7 @@ function socketCores({ machine, cpus: near }: MachineNode): string | undefined {
     return [...new Set(own.map(({ core }) => core))].map(() => isNear);
   });
   const numbers = cores.flatMap((isNear, logical) => (isNear ? logical : []));
-  return (
-    runsOf(numbers)
-      .map((run) => [...new Set(run)].join("-"))
-      .join(",") || undefined
-  );
+  return formatList(numbers) || undefined;
 }
 
 function linkCount(a: MachineNode, b: MachineNode): number | undefined {
@@ -55,21 +52,29 @@ function linkCount(a: MachineNode, b: MachineNode): number | undefined {
   return connection?.stated || (a.isFabricListed && b.isFabricListed) ? 0 : undefined;
 }
 
-function machineLines(machine: Machine, notices: Set<string>): string[] {
+function machineLines(machine: Machine, health: Health, notices: Set<string>): string[] {
   const accelerators = machine.nodes.filter((node) => node.isAccelerator && node.isImportant);
   const inOrder = accelerators.every(({ address }) => address)
     ? accelerators.sort((a, b) => compareAddresses(a.part, b.part))
     : accelerators;
-  const devices = inOrder.flatMap((node) => {
-    const file = deviceFile(node, inOrder.filter((other) => other.vendorId === node.vendorId).indexOf(node));
+  const leftOut: string[] = [];
+  const usable = health.usable(inOrder, leftOut);
+  for (const notice of leftOut) notices.add(`${machine.host ?? "this machine"}: ${notice}`);
+  const devices = usable.flatMap((node) => {
+    const siblings = inOrder.filter((other) => other.vendorId === node.vendorId);
+    // Where some minor numbers are known, they have already been seen not to follow from the order.
+    const file = deviceFile(
+      node,
+      siblings.some(({ part }) => part.indices?.minor !== undefined) ? undefined : siblings.indexOf(node),
+    );
     return file ? { node, ...file } : [];
   });
-  const unnamed = inOrder.filter((node) => !devices.some((device) => device.node === node)).map(({ label }) => label);
+  const unnamed = usable.filter((node) => !devices.some((device) => device.node === node)).map(({ label }) => label);
   if (devices.length === 0) {
     const cause =
       unnamed.length > 0
         ? `the device files of ${listOf(unnamed)} are not known; collect a snapshot on the machine`
-        : "it has no accelerator";
+        : leftOut.join("; ") || "it has no accelerator";
     throw new InputError(`no gres.conf for ${machine.host ?? "this machine"}: ${cause}`);
   }
   if (unnamed.length > 0) notices.add(`left out ${listOf(unnamed)}, whose device files are not known`);
@@ -97,12 +102,12 @@ function machineLines(machine: Machine, notices: Set<string>): string[] {
 }
 
 /** For one machine, its own file. For several, one file with `NodeName`, in which like nodes share their lines. */
-export function gresConf(machines: Iterable<Machine>): Exported {
+export function gresConf(machines: Iterable<[Machine, Health]>): Exported {
   const notices = new Set<string>();
   const hostsByLines = new Map<string, (string | null)[]>();
   let count = 0;
-  for (const machine of machines) {
-    const text = machineLines(machine, notices).join("\n");
+  for (const [machine, health] of machines) {
+    const text = machineLines(machine, health, notices).join("\n");
     if (!hostsByLines.has(text)) hostsByLines.set(text, []);
     hostsByLines.get(text)?.push(machine.host);
     count++;

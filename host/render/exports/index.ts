@@ -1,13 +1,16 @@
-import { describe } from "../../analysis/describe.js";
+import { Health } from "../../analysis/check/usable.js";
 import { digest } from "../../analysis/fleet/digest.js";
 import { mapFabric } from "../../analysis/fleet/fabric.js";
 import { analyze, type MachineInput } from "../../analysis/join/analyze.js";
 import { matrix } from "../../analysis/matrix.js";
 import { machineNotices } from "../../analysis/notices.js";
+import { toFinding } from "../../analysis/rules/run.js";
 import type { Machine } from "../../core/machine.js";
 import { CLIQUE_TYPES } from "../../model/fabric.js";
 import { InputError } from "../../snapshot/errors.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
 import { Picture, type Theme } from "../picture/index.js";
+import { findingMarks } from "../picture/marks.js";
 import { blockTopology } from "./blocks.js";
 import { devicesCsv, pairsCsv } from "./csv.js";
 import { dotGraph } from "./dot.js";
@@ -26,6 +29,8 @@ export interface ExportOptions {
   all?: boolean;
   /** For svg. */
   theme?: Theme;
+  /** Its waivers and severities decide which devices are left out or marked. */
+  policy?: Policy;
 }
 
 /** One at a time, so that a fleet is never in memory as a whole. */
@@ -33,7 +38,7 @@ function* each<From, To>(items: Iterable<From>, convert: (item: From) => To): Ge
   for (const item of items) yield convert(item);
 }
 
-function onlyOne(machines: Iterable<Machine>, format: string): Machine {
+function onlyOne<Item>(machines: Iterable<Item>, format: string): Item {
   const [machine, second] = machines;
   if (second)
     throw new InputError(`${format} describes one machine; to join files of one machine, use \`import\` first`);
@@ -56,20 +61,26 @@ function blocks(machines: Iterable<Machine>): Exported {
   return { text, notices: [...notices, ...fabricFindings.map(({ message }) => message)] };
 }
 
-function write(machines: Iterable<Machine>, { format, all, theme = "light" }: ExportOptions): Exported | string {
+function write(
+  machines: Iterable<Machine>,
+  { format, all, theme = "light", policy }: ExportOptions,
+): Exported | string {
+  const judged = each(machines, (machine): [Machine, Health] => [machine, new Health(machine, policy)]);
   switch (format) {
-    case "svg":
-      return new Picture(onlyOne(machines, format), { all }).toSvg(theme);
+    case "svg": {
+      const [machine, { drafts }] = onlyOne(judged, format);
+      return new Picture(machine, { all, marks: findingMarks(machine, drafts.map(toFinding)) }).toSvg(theme);
+    }
     case "dot":
-      return dotGraph(onlyOne(machines, format), { all });
+      return dotGraph(...onlyOne(judged, format), { all });
     case "csv":
-      return devicesCsv(each(machines, describe), all);
+      return devicesCsv(judged, all);
     case "csv-pairs":
       return pairsCsv(each(machines, (machine) => matrix(machine, { devices: all ? "all" : "default" })));
     case "nccl":
-      return ncclXml(onlyOne(machines, format));
+      return ncclXml(...onlyOne(judged, format));
     case "gres":
-      return gresConf(machines);
+      return gresConf(judged);
     case "topology":
       return blocks(machines);
     default:

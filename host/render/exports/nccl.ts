@@ -1,4 +1,5 @@
 // NCCL_TOPO_FILE. NCCL's parser takes no declaration, tab or entity, so only plain values are written, an element to a line.
+import type { Health } from "../../analysis/check/usable.js";
 
 import { cpuList } from "../../core/cpu-mask.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
@@ -84,14 +85,21 @@ function pciLines(node: MachineNode, wanted: Set<MachineNode>): string[] {
   return isWritten ? lines("pci", pciAttributes(node), children) : children;
 }
 
-export function ncclXml(machine: Machine): Exported {
-  const all = machine.treeOrder.filter((node) => (node.isAccelerator || node.kind === "nic") && node.isImportant);
+export function ncclXml(machine: Machine, health: Health): Exported {
+  const leftOut: string[] = [];
+  const all = health.usable(
+    machine.devices.filter((node) => node.isAccelerator || node.kind === "nic"),
+    leftOut,
+  );
   const isPlaced = ({ address, root }: MachineNode): boolean =>
     address !== null && (root.role === "host-bridge" || root.role === "numa-node");
   const devices = all.filter((node) => isPlaced(node) && !node.part.unit);
   if (devices.length === 0)
     throw new InputError(
-      "an NCCL topology needs accelerators or NICs with their place in the PCI tree, and this has none",
+      [
+        "an NCCL topology needs accelerators or NICs with their place in the PCI tree, and this has none",
+        ...leftOut,
+      ].join("; "),
     );
 
   const numaOf = (node: MachineNode): number => node.nearNuma ?? -1;
@@ -104,6 +112,7 @@ export function ncclXml(machine: Machine): Exported {
     });
   const unplaced = all.filter((node) => !isPlaced(node)).map(({ label }) => label);
   const notices = [
+    ...leftOut,
     unplaced.length > 0 && `left out ${listOf(unplaced)}, whose place in the PCI tree is not known`,
     devices.some((node) => numaOf(node) < 0) && 'devices whose NUMA node is not known are under numaid="-1"',
     devices.some((node) => !pciAttributes(node).link_speed) &&

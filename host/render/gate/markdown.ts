@@ -1,6 +1,11 @@
+import { groupBy } from "../../model/collections.js";
+import { hostlist } from "../../model/hostlist.js";
+import { worstFirst } from "../../model/severity.js";
+import { capitalized } from "../../wording/words.js";
 import { tally } from "../text/diff.js";
 import { printable } from "../text/terminal.js";
 import type { Verdict } from "./verdict.js";
+import { VENDOR_COLUMNS, vendorRows } from "./verdict.js";
 
 /** Nothing in the text may become markup, a link or a mention. */
 function literal(text: string): string {
@@ -24,21 +29,36 @@ export function toMarkdown(verdicts: Verdict[], summary?: string): string {
   const heading = (...titles: string[]): string[] => (isFleet ? ["Host", ...titles] : titles);
   const rows = (rowsOf: (verdict: Verdict) => string[][]): string[][] =>
     verdicts.flatMap((verdict) => rowsOf(verdict).map((row) => withHost(verdict, row)));
+  const problems = verdicts.flatMap(({ host, findings }) => findings.map((finding) => ({ ...finding, host })));
+  const faults = [
+    ...groupBy(problems, (problem) => problem.fault ?? (isFleet ? problem.message : problem)).values(),
+  ].sort(([a], [b]) => worstFirst(a, b));
   const subject = isFleet ? "fleet" : literal(verdicts[0].host ?? "check");
   const passed = verdicts.flatMap((verdict) => verdict.passed);
   return `${[
-    `### hopscope ${subject}: ${tally(verdicts.flatMap(({ findings }) => findings)) || "no findings"}`,
+    `### hopscope ${subject}: ${tally(faults.map(([first]) => first)) || (verdicts[0].nothingChecked ? "nothing could be checked" : "no findings")}`,
     ...(isFleet ? [literal(summary)] : []),
     ...table(
       heading("Severity", "Rule", "Finding", "Cost and remedy"),
-      rows(({ findings }) =>
-        findings.map(({ severity, rule, message, cost = "", remedy = "" }) => [
+      faults.map((group) => {
+        const [{ severity, rule, message, cost = "", remedy = "" }] = group;
+        const hosts = isFleet ? [literal(hostlist(group.map(({ host }) => host ?? "")))] : [];
+        return [
+          ...hosts,
           severity === "error" ? "**error**" : severity,
           rule,
           literal(message),
           `${cost} ${remedy}`.trim(),
-        ]),
-      ),
+        ];
+      }),
+    ),
+    ...table(
+      VENDOR_COLUMNS.map(capitalized),
+      isFleet
+        ? vendorRows(verdicts)
+            .filter((row) => row[VENDOR_COLUMNS.indexOf("severity")] !== "info")
+            .map((row) => row.map(literal))
+        : [],
     ),
     ...table(
       heading("Waived", "Finding", "Reason"),

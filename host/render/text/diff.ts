@@ -1,4 +1,5 @@
 import { SEVERITIES } from "../../model/severity.js";
+import type { Finding } from "../../snapshot/generated/check.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import type { Change, DiffReport } from "../../snapshot/generated/diff.js";
 import { plural } from "../../wording/words.js";
@@ -31,8 +32,17 @@ export function changeLines(terminal: Terminal, changes: readonly Change[]): str
   return changes.flatMap(({ severity, kind, message }) => severityLine(terminal, severity, kind, message));
 }
 
-export function diffText({ changes }: DiffReport, terminal: Terminal): string {
-  if (changes.length === 0) return "No changes.\n";
-  const verdict = changes.some(({ severity }) => severity === "error") ? "Regression" : "No regression";
+export function diffText({ changes, nothingCompared }: DiffReport, terminal: Terminal): string {
+  const fine = nothingCompared ? "Nothing could be compared" : changes.length > 0 ? "No regression" : "No changes";
+  if (changes.length === 0) return `${fine}.\n`;
+  const verdict = changes.some(({ severity }) => severity === "error") ? "Regression" : fine;
   return page([changeLines(terminal, changes), [`${verdict}: ${tally(changes)}.`]]);
+}
+
+export function findingLines(
+  terminal: Terminal,
+  findings: readonly Pick<Finding, "severity" | "rule" | "message">[],
+): string[] {
+  const width = findings.reduce((most, { rule }) => Math.max(most, rule.length), 0);
+  return findings.flatMap(({ severity, rule, message }) => severityLine(terminal, severity, rule, message, width));
 }

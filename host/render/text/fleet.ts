@@ -1,13 +1,11 @@
 import { FLEET_RULES } from "../../analysis/rules/index.js";
+import { distinct, groupBy, groupsOf } from "../../model/collections.js";
 import { hostlist } from "../../model/hostlist.js";
-import { worstFirst } from "../../model/severity.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
-import type { FleetReport } from "../../snapshot/generated/fleet.js";
+import type { FleetFinding, FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
 import { plural } from "../../wording/words.js";
-import { fleetDiffVerdicts, fleetVerdicts } from "../gate/fleet.js";
-import type { Problem, Verdict } from "../gate/verdict.js";
-import { severityLine, tally } from "./diff.js";
+import { findingLines, tally } from "./diff.js";
 import { page, paint, paragraph, type Terminal, table } from "./terminal.js";
 
 /** Enough of a long list to recognise it. */
@@ -16,24 +14,47 @@ function hostsText(hosts: string[]): string {
   return folded.length > 72 ? `${folded.slice(0, folded.lastIndexOf(",", 70) + 1 || 70)}…` : folded;
 }
 
-const findingsOf = (verdicts: Verdict[]): Problem[] => verdicts.flatMap(({ findings }) => findings);
-
-/** The same words about many hosts are one line. */
-function problemLines(terminal: Terminal, verdicts: Verdict[]): string[] {
-  const byText = new Map<string, Problem & { hosts: string[] }>();
-  for (const { host, findings } of verdicts) {
-    for (const problem of findings) {
-      const key = `${problem.rule} ${problem.message}`;
-      if (!byText.get(key)?.hosts.push(`${host}`)) byText.set(key, { ...problem, hosts: [`${host}`] });
-    }
-  }
-  const problems = [...byText.values()].sort(worstFirst);
-  const width = problems.reduce((most, { rule }) => Math.max(most, rule.length), 0);
-  return problems.flatMap(({ severity, rule, hosts, message }) => {
-    const namesItself = FLEET_RULES.some(({ name }) => name === rule);
-    const who = hosts.length === 1 ? hosts[0] : hostsText(hosts);
-    return severityLine(terminal, severity, rule, namesItself ? message : `${who}: ${message}`, width);
+/** Each fault once, in the words of its first host. */
+function faultLines(
+  terminal: Terminal,
+  faults: Pick<FleetFinding, "severity" | "rule" | "hosts" | "message">[],
+): string[] {
+  const told = faults.map((fault) => {
+    const { rule, hosts, message } = fault;
+    if (FLEET_RULES.some(({ name, run }) => name === rule && run)) return fault;
+    const who = hosts.length === 1 ? hosts[0] : `${hostsText(hosts)} (${hosts.length} hosts), as on ${hosts[0]}`;
+    return { ...fault, message: `${who}: ${message}` };
   });
+  return findingLines(terminal, told);
+}
+
+function remedyLines(terminal: Terminal, findings: FleetFinding[]): string[] {
+  const rules = [
+    ...groupBy(
+      findings.filter(({ severity }) => severity !== "info"),
+      ({ rule }) => rule,
+    ).values(),
+  ];
+  return rules.length > 0
+    ? [
+        paint(terminal, "bold", "What to do"),
+        ...rules.flatMap(([{ rule, remedy }]) => paragraph(terminal, remedy, `  ${rule.padEnd(16)}`)),
+      ]
+    : [];
+}
+
+function gapLines(terminal: Terminal, { notChecked, waived }: FleetReport): string[] {
+  const gaps = groupsOf(notChecked, ({ nodes }) => nodes).map(
+    (own) => `${own.map(({ rule }) => rule).join(", ")} on ${plural(own[0].nodes, "node")}`,
+  );
+  return [
+    ...waived.flatMap(({ rule, reason, hosts }) =>
+      paragraph(terminal, `${rule} on ${hostsText(hosts)} (${reason})`, "Waived: "),
+    ),
+    ...(gaps.length > 0
+      ? paragraph(terminal, `${gaps.join("; ")}. \`check\` on a node says why.`, "Not checked: ")
+      : []),
+  ];
 }
 
 export function fleetSummary({ nodes, groups, outliers }: FleetReport): string {
@@ -42,7 +63,7 @@ export function fleetSummary({ nodes, groups, outliers }: FleetReport): string {
 
 export function fleetText(report: FleetReport, terminal: Terminal): string {
   const { groups, cliques, superPods } = report;
-  const verdicts = fleetVerdicts(report);
+
   const usual = groups.filter(({ standing }) => standing !== "outlier");
   const groupLines = usual.flatMap(({ hosts, model, standing, summary }) => [
     ...paragraph(
@@ -68,8 +89,10 @@ export function fleetText(report: FleetReport, terminal: Terminal): string {
     groupLines,
     cliques.length > 0 && table(terminal, ["NVLink cluster", "Operation", "Clique", "GPUs", "Hosts"], cliqueRows),
     superPods.length > 0 && table(terminal, ["SuperPoD", "Servers", "NPUs", "Hosts"], podRows),
-    problemLines(terminal, verdicts),
-    [`${fleetSummary(report)}: ${tally(findingsOf(verdicts)) || "no findings"}.`],
+    faultLines(terminal, report.findings),
+    remedyLines(terminal, report.findings),
+    gapLines(terminal, report),
+    [`${fleetSummary(report)}: ${tally(report.findings) || "no findings"}.`],
   ]);
 }
 
@@ -78,14 +101,23 @@ export function fleetDiffSummary({ compared, hosts }: FleetDiffReport): string {
 }
 
 export function fleetDiffText(report: FleetDiffReport, terminal: Terminal): string {
-  const changes = report.changes.flatMap(({ severity, kind, hosts, message }) => {
-    const who = hosts.length === 1 ? hosts[0] : `${hosts.length} hosts (${hostsText(hosts)}), as on ${hosts[0]}`;
-    return severityLine(terminal, severity, kind, `${who}: ${message}`);
-  });
+  const asides = report.changes
+    .filter(({ severity }) => severity === "info")
+    .map((change) => ({ ...change, rule: change.kind }));
+  // On a fleet, some GPU is always waking or going idle.
+  const [speeds, others] = [true, false].map((wanted) =>
+    asides.filter(({ kind }) => (kind === "link-speed") === wanted),
+  );
+  const speedHosts = distinct(speeds.flatMap(({ hosts }) => hosts));
   return page([
-    changes,
-    problemLines(terminal, fleetDiffVerdicts({ ...report, hosts: [] })),
-    [`${fleetDiffSummary(report)}: ${tally(findingsOf(fleetDiffVerdicts(report))) || "no changes"}.`],
+    faultLines(terminal, [...report.findings, ...others]),
+    speeds.length > 0 && [
+      `On ${plural(speedHosts.length, "host")}, links are idle or faster than before; JSON lists them.`,
+    ],
+    remedyLines(terminal, report.findings),
+    [
+      `${fleetDiffSummary(report)}: ${tally([...report.findings, ...others]) || (speeds.length > 0 ? "no findings" : "no changes")}.`,
+    ],
   ]);
 }
 
@@ -114,6 +146,12 @@ export function fabricPathText({ from, to, link, operations, reason }: FabricPat
       paint(terminal, "bold", line),
     ),
     [...endLines(from), ...endLines(to)],
+    findingLines(
+      terminal,
+      [from, to].flatMap(({ host, findings = [] }) =>
+        findings.map((one) => ({ ...one, message: `${host}: ${one.message}` })),
+      ),
+    ),
     rows.length > 0 && table(terminal, ["Operation", "Over NVLink"], rows),
   ]);
 }

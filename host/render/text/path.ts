@@ -2,6 +2,7 @@ import type { PathHop, PathReport } from "../../snapshot/generated/path.js";
 import { hopTitle, isRoot, narrowestHop, narrowestText, switchCount, wireText } from "../../wording/paths.js";
 import { formatBandwidth } from "../../wording/words.js";
 import { explainWords } from "./colours.js";
+import { findingLines } from "./diff.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
 function hopText(hop: PathHop): string {
@@ -28,6 +29,7 @@ export function pathText(report: PathReport, terminal: Terminal): string {
     paragraph(terminal, `${from.label} to ${to.label}: ${summary}`).map((line) => paint(terminal, "bold", line)),
     steps,
     paragraph(terminal, narrowestText(report)),
+    findingLines(terminal, report.findings ?? []),
     explainWords(terminal, [pcie, link]),
   ]);
 }

@@ -98,7 +98,7 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   return {
     parts,
     lists: "some",
-    filtered: source.status !== "ok" || mayHideDevices(snapshot, VISIBLE_DEVICES, "ASCEND_VISIBLE_DEVICES"),
+    filtered: source.status === "partial" || mayHideDevices(snapshot, VISIBLE_DEVICES, "ASCEND_VISIBLE_DEVICES"),
     pairs,
     attributes: [
       ...attribute("Ascend SoC", calls.text("aclrtGetSocName")),

@@ -31,7 +31,7 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   return {
     parts: chips.map(({ part }) => part),
     lists: "some",
-    filtered: source.status !== "ok" || mayHideDevices(snapshot, "ASCEND_VISIBLE_DEVICES"),
+    filtered: source.status === "partial" || mayHideDevices(snapshot, "ASCEND_VISIBLE_DEVICES"),
     pairs: readPairs(calls, chips),
   };
 }

@@ -31,6 +31,7 @@ export const npuSmi: SourceModule = textModule({
   kind: "npu-smi",
   title: "npu-smi info -t topo",
   rank: "imported",
+  traits: { vendor: HUAWEI, listsAll: true },
   recognise: (text) => hasTable(text, DIALECT),
   find: (lines) => findTable(lines, DIALECT),
   read: (text, cite) => tableFacts(readTable(text, DIALECT), "ascend", npuPart, cite),

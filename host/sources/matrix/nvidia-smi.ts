@@ -42,6 +42,7 @@ export const nvidiaSmi: SourceModule = textModule({
   kind: "nvidia-smi",
   title: "nvidia-smi topo -m",
   rank: "imported",
+  traits: { vendor: NVIDIA, listsAll: true },
   recognise: (text) => hasTable(text, DIALECT),
   find: (lines) => findTable(lines, DIALECT),
   read: (text, cite) => tableFacts(readTable(text, DIALECT), "nvidia", gpuPart, cite),

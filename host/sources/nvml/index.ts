@@ -63,6 +63,16 @@ function readImexChannels(calls: Calls): string[] | undefined {
   return calls.outputs("readdir", IMEX_CHANNELS)?.map(String);
 }
 
+/**
+ * A job's device cgroup hides GPUs from NVML with no error. The scheduler then names just those that are left in
+ * CUDA_VISIBLE_DEVICES, which by itself hides none from NVML. A prolog has a job id too, but runs as root, outside.
+ */
+function isConfined({ context: { CUDA_VISIBLE_DEVICES: visible, job, user } }: Snapshot, count: number): boolean {
+  if (visible !== undefined && count === visible.split(",").filter((name) => /^\s*(\d|GPU-|MIG-)/.test(name)).length)
+    return true;
+  return job !== undefined && user !== "root" && visible === undefined;
+}
+
 function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source, cite);
   const notices: string[] = [];
@@ -101,7 +111,11 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
     parts,
     lists: "some",
     listsFabric,
-    filtered: parts.length < indices.length || calls.wasCutShort || mayHideDevices(snapshot, "NVIDIA_VISIBLE_DEVICES"),
+    filtered:
+      parts.length < indices.length ||
+      calls.wasCutShort ||
+      mayHideDevices(snapshot, "NVIDIA_VISIBLE_DEVICES") ||
+      isConfined(snapshot, indices.length),
     links,
     pairs: readPairs(calls, gpus),
     system: known({ imexChannels: readImexChannels(calls) }),

@@ -1,8 +1,8 @@
 // A folder of snapshots. Only a digest of each node is kept; a node is read again when it is opened.
 
+import type { FleetNode } from "../../analysis/fleet/digest.js";
 import { newestOfEach } from "../../analysis/fleet/hosts.js";
 import { readNodes, reportFleet } from "../../analysis/fleet/index.js";
-import type { FleetNode } from "../../analysis/fleet/outliers.js";
 import { isGzip, jsonLines, plainChunks } from "../../analysis/open/json-lines.js";
 import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
 import { enforceLimit } from "../../snapshot/limits.js";

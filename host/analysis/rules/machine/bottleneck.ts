@@ -6,6 +6,7 @@ import { defineRule } from "../rule.js";
 export const bottleneckRule = defineRule({
   name: "bottleneck",
   scope: "machine",
+  change: null,
   text: {
     finds: "A healthy link that carries less than one accelerator or NIC below it can send.",
     severity: "warning",
@@ -19,5 +20,6 @@ export const bottleneckRule = defineRule({
     CoreRule.Bottleneck,
     (first, who) =>
       `${linkSubject(first.other)} carries ${formatBandwidth(first.have)}, less than the ${formatBandwidth(first.want)} of ${who} below it`,
+    { values: ({ have, want }) => ({ expected: formatBandwidth(want), seen: formatBandwidth(have) }) },
   ),
 });

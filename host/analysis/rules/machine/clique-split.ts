@@ -3,12 +3,13 @@ import { CLIQUE_TYPES, describeCliques, hasMembership, isRealCluster } from "../
 import { NVIDIA } from "../../../model/vendors.js";
 import { brief } from "../../../wording/words.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 export const cliqueSplitRule = defineRule({
   name: "clique-split",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(NVIDIA),
+  change: "fabric",
   text: {
     finds: "GPUs of one node in different fabric clusters or cliques.",
     severity: "error",

@@ -15,6 +15,7 @@ const amongPairs = inCore(CoreRule.Contradiction, (_first, _who, { subjects }) =
 export const contradictionRule = defineRule({
   name: "contradiction",
   scope: "machine",
+  change: null,
   isMoot: () => true,
   text: {
     finds:

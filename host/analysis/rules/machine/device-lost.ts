@@ -12,6 +12,7 @@ function topmostLost(node: MachineNode): MachineNode {
 export const deviceLostRule = defineRule({
   name: "device-lost",
   scope: "machine",
+  change: "missing",
   text: {
     finds: "A device that is still listed but does not answer.",
     severity: "error",
@@ -30,6 +31,8 @@ export const deviceLostRule = defineRule({
       const told = group.filter((node) => node.isEndpoint || (node.isSwitch && node.cardDevice === node));
       out.fault({
         severity: "error",
+        expected: "answering",
+        seen: "not answering",
         nodes: told.length > 0 ? told : group,
         say: (who) => `${who}: still listed, but not answering, as if fallen off the bus`,
       });

@@ -1,5 +1,6 @@
-import type { Machine } from "../../../core/machine.js";
+import type { Machine, MachineNode } from "../../../core/machine.js";
 import { distinct } from "../../../model/collections.js";
+import { isLive } from "../../../model/reading.js";
 import type { Vendor } from "../../../model/vendors.js";
 import { mayBeDrivenBy } from "../../../model/vendors.js";
 import type { Source } from "../../../snapshot/generated/snapshot.js";
@@ -8,8 +9,10 @@ import { moduleOf } from "../../../sources/index.js";
 import { listedVendor } from "../devices.js";
 import { defineRule } from "../rule.js";
 
-function hasDrivenDevices({ devices }: Machine, vendor: Vendor): boolean {
-  return devices.some((node) => node.isAccelerator && node.vendorId === vendor.id && mayBeDrivenBy(vendor, node.part));
+function drivenBy({ devices }: Machine, vendor: Vendor | undefined): MachineNode[] {
+  return devices.filter(
+    (node) => vendor && node.isAccelerator && node.vendorId === vendor.id && mayBeDrivenBy(vendor, node.part),
+  );
 }
 
 function isFaulty(source: Source, machine: Machine): boolean {
@@ -17,21 +20,14 @@ function isFaulty(source: Source, machine: Machine): boolean {
   const cause = failureCause(source);
   if (cause !== "other") return cause === "died";
   const { rank, traits } = moduleOf(source) ?? {};
-  return traits?.vendor ? hasDrivenDevices(machine, traits.vendor) : rank === "kernel";
-}
-
-export function sourceFaults(machine: Machine): string[] {
-  return machine.snapshot.sources
-    .filter((source) => isFaulty(source, machine))
-    .map(
-      ({ kind, status, reason }) =>
-        `The source ${kind} ${status === "timeout" ? "hung" : "failed"}${reason ? `: ${reason}` : ""}`,
-    );
+  // Without the bus, nothing shows that the library has no device to answer for.
+  return traits?.vendor ? !machine.listsEverything || drivenBy(machine, traits.vendor).length > 0 : rank === "kernel";
 }
 
 export const driverFaultRule = defineRule({
   name: "driver-fault",
   scope: "live",
+  change: "coverage",
   text: {
     finds: "A source that hung or crashed, or a vendor's library that failed although its devices are there.",
     severity: "error",
@@ -41,8 +37,23 @@ export const driverFaultRule = defineRule({
     remedy: "Read the kernel log, then reload the driver or reboot.",
   },
   run({ machine }, out) {
-    for (const say of sourceFaults(machine)) out.fault({ severity: "error", nodes: [], say });
-    if (machine.readings.some(({ rank }) => rank === "kernel" || rank === "library")) out.fine();
+    for (const source of machine.snapshot.sources.filter((one) => isFaulty(one, machine))) {
+      const { kind, status, reason } = source;
+      const seen = `${kind} ${status === "timeout" ? "hung" : "failed"}`;
+      const disables = drivenBy(machine, moduleOf(source)?.traits?.vendor);
+      out.fault({
+        severity: "error",
+        nodes: [],
+        disables,
+        expected: `${kind} answers`,
+        seen,
+        say: `the source ${seen}${reason ? `: ${reason}` : ""}`,
+      });
+    }
+    const answered = machine.readings.filter(
+      ({ rank, status }) => isLive(rank) && (status === "ok" || status === "partial"),
+    );
+    if (answered.some(({ facts }) => facts.parts.length > 0)) out.fine();
     for (const { kind, cause, reason } of machine.snapshot.sources)
       if (cause === "collector") out.unchecked(undefined, `${kind} could not be asked: ${reason}`);
     // A driver that nobody called has not been shown to answer.
@@ -52,6 +63,6 @@ export const driverFaultRule = defineRule({
     const vendors = distinct(machine.devices.flatMap((node) => listedVendor(node) ?? []));
     const isAsked = (vendor: Vendor): boolean =>
       asked.some(({ rank, traits }) => rank === "library" && traits?.vendor === vendor);
-    if (vendors.some((vendor) => !isAsked(vendor) && hasDrivenDevices(machine, vendor))) out.unchecked(undefined);
+    if (vendors.some((vendor) => !isAsked(vendor) && drivenBy(machine, vendor).length > 0)) out.unchecked(undefined);
   },
 });

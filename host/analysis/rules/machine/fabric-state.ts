@@ -1,12 +1,13 @@
 import { describeFabric, fabricStanding } from "../../../model/fabric.js";
 import { NVIDIA } from "../../../model/vendors.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 export const fabricStateRule = defineRule({
   name: "fabric-state",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(NVIDIA),
+  change: "fabric",
   text: {
     finds: "A GPU whose fabric registration has not finished, has failed, or is unhealthy.",
     severity: "error",
@@ -23,7 +24,14 @@ export const fabricStateRule = defineRule({
       else if (standing === "unknown") {
         if (hasSwitches || node.switchLinks || !node.isSeenWith("tellsRegistration")) out.unchecked(node);
       } else if (standing !== "none")
-        out.fault({ severity: "error", nodes: [node], key: told, say: (who) => `${who}: ${told}` });
+        out.fault({
+          severity: "error",
+          nodes: [node],
+          key: told,
+          expected: "registered and healthy",
+          seen: told,
+          say: (who) => `${who}: ${told}`,
+        });
     }
   },
 });

@@ -1,12 +1,13 @@
 import { readConnections } from "../../../core/connection.js";
 import { HUAWEI } from "../../../model/vendors.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 export const hccsLanesRule = defineRule({
   name: "hccs-lanes",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(HUAWEI),
+  change: "fabric",
   text: {
     finds: "Nothing: it is always listed as not checked where there is HCCS.",
     severity: "none",

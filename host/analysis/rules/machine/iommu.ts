@@ -16,5 +16,6 @@ export const iommuRule = defineRule({
   run: inCore(
     CoreRule.Iommu,
     ({ node }, who) => `${who}: the IOMMU translates DMA (group type ${node.part.iommuType})`,
+    { values: () => ({ expected: "off, or pass-through", seen: "translating" }) },
   ),
 });

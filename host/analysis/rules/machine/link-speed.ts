@@ -7,6 +7,7 @@ import { defineRule } from "../rule.js";
 export const linkSpeedRule = defineRule({
   name: "link-speed",
   scope: "machine",
+  change: "link-speed",
   text: {
     finds: "A PCIe link at a lower speed than both of its ends can do.",
     severity: "error; warning on a drive or a fabric's management link",
@@ -19,6 +20,9 @@ export const linkSpeedRule = defineRule({
     CoreRule.LinkSpeed,
     ({ node, have, want }) =>
       `${linkSubject(node)} runs at ${formatSpeed(have)}, though both ends can do ${formatSpeed(want)}`,
-    (node) => node.cardDevice,
+    {
+      fileUnder: (node) => node.cardDevice,
+      values: ({ have, want }) => ({ expected: formatSpeed(want), seen: formatSpeed(have) }),
+    },
   ),
 });

@@ -5,6 +5,7 @@ import { defineRule } from "../rule.js";
 export const nearNicRule = defineRule({
   name: "near-nic",
   scope: "machine",
+  change: null,
   text: {
     finds: "An accelerator with no RDMA NIC as near as most others of its model have.",
     severity: "warning",

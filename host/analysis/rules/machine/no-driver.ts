@@ -30,7 +30,14 @@ export const noDriverRule = defineRule({
       else if (node.part.driver === undefined) out.unchecked(node);
       else {
         const severity = isForCompute(node) || driven.has(node.model) ? "error" : "warning";
-        out.fault({ severity, nodes: [node], key: node.model, say: (who) => `${who}: no driver is bound` });
+        out.fault({
+          severity,
+          nodes: [node],
+          key: node.model,
+          expected: "a driver",
+          seen: "none",
+          say: (who) => `${who}: no driver is bound`,
+        });
       }
     }
   },

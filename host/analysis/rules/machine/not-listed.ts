@@ -1,5 +1,5 @@
 import { distinct } from "../../../model/collections.js";
-import { wholeLists } from "../../../model/reading.js";
+import { isLive, wholeLists } from "../../../model/reading.js";
 import { mayBeDrivenBy } from "../../../model/vendors.js";
 import { listedVendor } from "../devices.js";
 import { defineRule } from "../rule.js";
@@ -7,9 +7,10 @@ import { defineRule } from "../rule.js";
 export const notListedRule = defineRule({
   name: "not-listed",
   scope: "machine",
+  change: "missing",
   text: {
     finds: "A GPU or NPU that is on the bus, but that its vendor's library does not list.",
-    severity: "error",
+    severity: "error; warning for a loaded driver with no device at all",
     needs: "both the bus and the vendor's whole list (collect outside containers, with no *_VISIBLE_DEVICES set)",
     spares: "Devices that a container or cgroup hides, or that another driver holds.",
     cost: "Jobs see fewer devices than the node has.",
@@ -18,7 +19,18 @@ export const notListedRule = defineRule({
   run({ machine }, out) {
     // A device that a list gives no address for may be the very one that it seems to lack.
     const unplaced = new Set(machine.devices.flatMap((node) => (node.address ? [] : node.sources)));
-    const whole = wholeLists(machine.readings).filter(({ kind }) => !unplaced.has(kind));
+    // A paste may be from inside a container, and a library with no driver may only lack its device files.
+    const whole = wholeLists(machine.readings).filter(
+      ({ kind, rank, status }) => isLive(rank) && status !== "absent" && !unplaced.has(kind),
+    );
+    for (const { kind, traits, facts } of whole) {
+      if (facts.parts.length === 0 && !machine.devices.some((node) => listedVendor(node) === traits.vendor))
+        out.fault({
+          severity: "warning",
+          nodes: [],
+          say: `the driver is loaded, but ${kind} lists no device, and no other source shows one`,
+        });
+    }
     for (const node of machine.devices) {
       const vendor = node.isLive && listedVendor(node);
       if (!vendor || !mayBeDrivenBy(vendor, node.part)) continue;

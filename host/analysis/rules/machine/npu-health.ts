@@ -1,14 +1,14 @@
 import { attributeOf } from "../../../model/attributes.js";
 import { HUAWEI } from "../../../model/vendors.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 const MINOR_ALARM = 1;
 
 export const npuHealthRule = defineRule({
   name: "npu-health",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(HUAWEI),
   text: {
     finds: "An NPU whose driver reports an alarm.",
     severity: "error; warning for a minor alarm",
@@ -24,7 +24,13 @@ export const npuHealthRule = defineRule({
       else {
         const say = (who: string): string =>
           `${who} reports its health as: ${attributeOf(node.part, "npuHealth") ?? `code ${health}`}`;
-        out.fault({ severity: health === MINOR_ALARM ? "warning" : "error", nodes: [node], say });
+        out.fault({
+          severity: health === MINOR_ALARM ? "warning" : "error",
+          nodes: [node],
+          expected: "OK",
+          seen: attributeOf(node.part, "npuHealth"),
+          say,
+        });
       }
     }
   },

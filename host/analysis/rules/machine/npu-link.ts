@@ -1,13 +1,15 @@
 import { readConnections } from "../../../core/connection.js";
 import { CoreRule } from "../../../core/inspect.js";
+import { HUAWEI } from "../../../model/vendors.js";
 import { brief, listOf, plural } from "../../../wording/words.js";
 import { inCore } from "../in-core.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 export const npuLinkRule = defineRule({
   name: "npu-link",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(HUAWEI),
+  change: "fabric",
   text: {
     finds: "An NPU with fewer or lesser fabric links than others of its model.",
     severity: "error; warning in a paste, or among pairs of chips",

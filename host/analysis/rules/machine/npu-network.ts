@@ -1,7 +1,7 @@
 import { attributeOf } from "../../../model/attributes.js";
 import { HUAWEI } from "../../../model/vendors.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 /** DCMI's results for a port that is starting or being given an address, which pass by themselves. */
 const TRANSIENT = [6, 8];
@@ -9,7 +9,7 @@ const TRANSIENT = [6, 8];
 export const npuNetworkRule = defineRule({
   name: "npu-network",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(HUAWEI),
   text: {
     finds: "An NPU whose own network port fails its probe.",
     severity: "error; warning when no NPU's port passes",

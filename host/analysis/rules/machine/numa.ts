@@ -1,19 +1,41 @@
+import { cpuList } from "../../../core/cpu-mask.js";
+import { groupBy } from "../../../model/collections.js";
+import { expandList, formatList } from "../../../model/ranges.js";
+import { listOf } from "../../../wording/words.js";
+import { peersOf } from "../devices.js";
 import { defineRule } from "../rule.js";
 
 export const numaRule = defineRule({
   name: "numa",
   scope: "machine",
+  change: "numa",
   text: {
-    finds: "An accelerator or RDMA NIC with no NUMA node, where several nodes have CPUs.",
+    finds:
+      "An accelerator or RDMA NIC with no NUMA node, where several nodes have CPUs; NUMA nodes that claim the same CPUs.",
     severity: "warning",
     needs: "the machine's NUMA nodes and each device's (sysfs or hwloc)",
     spares: "Machines with one node of CPUs, however many have only memory.",
     cost: "Jobs cannot be bound to the CPUs and memory near the device.",
-    remedy: "Update the firmware, or write the node to the device's `numa_node` file at boot.",
+    remedy: "Update the firmware or the topology file, or write the node to the device's `numa_node` file at boot.",
   },
   run({ machine }, out) {
     const { cpuNodes } = machine;
-    for (const node of machine.devices.filter((one) => (one.isLive && one.isAccelerator) || one.isRdmaNic)) {
+    const claimants = new Map<number, number>();
+    const roots = machine.nodes.flatMap(({ part }) =>
+      part.type === "numa-root" && part.numa !== undefined ? { ...part, id: part.numa } : [],
+    );
+    const shared = (machine.system.numaNodes ?? roots).flatMap((node) =>
+      expandList(cpuList(node) ?? "").flatMap((cpu) => {
+        if (!claimants.has(cpu)) claimants.set(cpu, node.id);
+        return claimants.get(cpu) === node.id ? [] : { cpu, ids: `${claimants.get(cpu)} and ${node.id}` };
+      }),
+    );
+    const claims = [...groupBy(shared, ({ ids }) => ids)].map(
+      ([ids, own]) => `${ids} both claim CPUs ${formatList(own.map(({ cpu }) => cpu))}`,
+    );
+    if (claims.length > 0)
+      out.fault({ severity: "warning", nodes: [], alike: "shared", say: `NUMA nodes ${listOf(claims, 3)}` });
+    for (const node of peersOf(machine)) {
       if (cpuNodes === 1 || node.numa !== null) out.fine();
       else if (cpuNodes === null || !machine.listsEverything || !node.isPositioned) out.unchecked(node);
       else

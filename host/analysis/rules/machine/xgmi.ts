@@ -3,11 +3,12 @@ import { groupBy } from "../../../model/collections.js";
 import { AMD } from "../../../model/vendors.js";
 import { plural } from "../../../wording/words.js";
 import { acceleratorsOf } from "../devices.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 export const xgmiRule = defineRule({
   name: "xgmi",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(AMD),
+  change: "fabric",
   text: {
     finds: "An AMD GPU with fewer XGMI links than others of its model.",
     severity: "error; warning for a card with none beside bridged pairs",
@@ -40,7 +41,14 @@ export const xgmiRule = defineRule({
         if (count === most) out.fine();
         else {
           const say = (who: string): string => `${who}: ${plural(count, "XGMI link")}, where siblings have ${most}`;
-          out.fault({ severity, nodes: told, evidence: told.map(() => count), say });
+          out.fault({
+            severity,
+            nodes: told,
+            expected: plural(most, "link"),
+            seen: `${count}`,
+            evidence: told.map(() => count),
+            say,
+          });
         }
       }
     }

@@ -1,7 +1,6 @@
 import { listOf, located, plural } from "../../../wording/words.js";
 import { defineRule } from "../rule.js";
 import { describeSelector } from "../selectors.js";
-import { fail } from "./expectation.js";
 
 export const expectCountRule = defineRule({
   name: "expect-count",
@@ -19,11 +18,14 @@ export const expectCountRule = defineRule({
       if (count === selected.length) out.fine();
       else if (count !== undefined) {
         const found = `${plural(selected.length, "device")} with ${describeSelector(devices)}`;
-        fail(
-          out,
-          `found ${found}, expected ${count}${doubt}${selected.length > 0 ? `: ${listOf(selected.map(located))}` : ""}`,
-          [],
-        );
+        const say = `found ${found}, expected ${count}${doubt}${selected.length > 0 ? `: ${listOf(selected.map(located))}` : ""}`;
+        out.fault({
+          severity: "error",
+          nodes: [],
+          expected: `${count} with ${describeSelector(devices)}`,
+          seen: found,
+          say,
+        });
       }
     }
   },

@@ -1,13 +1,8 @@
-import type { MachineNode, PcieLink } from "../../../core/machine.js";
+import type { MachineNode } from "../../../core/machine.js";
 import { formatLink, mention } from "../../../wording/words.js";
+import { cardLink } from "../devices.js";
 import { defineRule } from "../rule.js";
 import { cannotTell, expecting, fail } from "./expectation.js";
-/** The link at the card's edge: for a card with a switch inside, the one above that. */
-export function cardLink(node: MachineNode): PcieLink | undefined {
-  let at: MachineNode | undefined = node;
-  while (at?.link?.internal) at = at.parent?.parent;
-  return at?.link;
-}
 
 /** An idle accelerator is held to the speed that it can reach. */
 export function loadedSpeed(node: MachineNode): number | null {

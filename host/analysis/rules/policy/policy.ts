@@ -6,12 +6,19 @@ export const policyRule = defineRule({
   name: "policy",
   scope: "policy",
   text: {
-    finds: "With a policy: a selector that matches nothing. It cannot be waived.",
+    finds:
+      "With a policy: a selector that matches nothing, or a machine that it expects nothing of since no section is for it. It cannot be waived.",
     severity: "error",
     cost: "The policy does not test what it seems to.",
     remedy: "Find the device, or correct the selector.",
   },
-  run({ machine, expected }, out) {
+  run({ machine, expected, policy }, out) {
+    if (policy.isUncovered)
+      fail(
+        out,
+        `no section of the policy is for ${machine.system.model ?? "a machine of unknown model"}, so it expects nothing`,
+        [],
+      );
     for (const { devices, count, nic, selected } of expected) {
       const selectors = [
         ...(count === undefined ? [devices] : []),

@@ -1,0 +1,53 @@
+// Which devices a job can be given. Placement, paths and exports all ask here.
+
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { distinct, groupBy } from "../../model/collections.js";
+import { isPassedThrough } from "../../model/vendors.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
+import { brief, listOf } from "../../wording/words.js";
+import { isHidden } from "../rules/devices.js";
+import type { Draft } from "../rules/run.js";
+import { draftsByNode } from "../rules/run.js";
+import { judge } from "./judge.js";
+
+/** The findings on a node, or on the ports and switches that all of its traffic crosses. */
+function findingsAt(byNode: Map<MachineNode, Draft[]>, node: MachineNode | undefined): Draft[] {
+  return node ? [...(byNode.get(node) ?? []), ...findingsAt(byNode, node.parent)] : [];
+}
+
+export class Health {
+  readonly drafts: Draft[];
+  private readonly errors: Map<MachineNode, Draft[]>;
+
+  /** A policy's waivers and severities count. */
+  constructor(machine: Machine, policy?: Policy) {
+    this.drafts = judge(machine, { policy }).drafts;
+    this.errors = draftsByNode(
+      this.drafts.filter(({ severity }) => severity === "error"),
+      ({ nodes, disables = [] }) => [...nodes, ...disables],
+    );
+  }
+
+  /** A usable device answers, has its driver, is listed by its vendor's library and has no finding at error. */
+  whyUnusable(node: MachineNode): string | undefined {
+    if (node.isLost) return "it does not answer";
+    if (isPassedThrough(node.part)) return "it is held for a virtual machine";
+    if (node.part.driver === null && !node.isSeenWith("vendor")) return "it has no driver";
+    const rules = distinct(findingsAt(this.errors, node).map(({ rule }) => rule));
+    if (rules.length > 0) return `it fails ${listOf(rules)} (see \`check\`)`;
+    return isHidden(node) ? "it is hidden from this container or job" : undefined;
+  }
+
+  /** Those of `nodes` that are usable. A notice tells of each reason why others are not. */
+  usable(nodes: MachineNode[], notices: string[]): MachineNode[] {
+    const byReason = groupBy(nodes, (node) => this.whyUnusable(node));
+    for (const [why, left] of byReason) if (why) notices.push(`left out ${listOf(left.map(brief))}: ${why}`);
+    return byReason.get(undefined) ?? [];
+  }
+
+  /** The findings that lie on these nodes. */
+  on(nodes: MachineNode[]): Draft[] {
+    const wanted = new Set(nodes);
+    return this.drafts.filter((draft) => [...draft.nodes, ...(draft.disables ?? [])].some((node) => wanted.has(node)));
+  }
+}

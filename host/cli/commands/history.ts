@@ -1,0 +1,58 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { reportHistory } from "../../analysis/history/index.js";
+import { reaches } from "../../model/severity.js";
+import { historyText } from "../../render/text/history.js";
+import { InputError } from "../../snapshot/errors.js";
+import {
+  defineCommand,
+  EXIT_FAILED,
+  FAIL_ON_OPTION,
+  FLEET_ARGUMENT,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+  printReport,
+  TEXT_OR_JSON,
+} from "../command.js";
+import { readFleet } from "../fleet/index.js";
+import { loadPolicy, withFile } from "../io.js";
+
+/** A folder for each day or each host is a history too. */
+function withSubfolders(path: string): string[] {
+  if (path === "-" || !withFile(path, "read", () => statSync(path)).isDirectory()) return [path];
+  const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));
+  return [
+    path,
+    ...entries.flatMap((entry) =>
+      entry.isDirectory() && !entry.name.startsWith(".") ? withSubfolders(join(path, entry.name)) : [],
+    ),
+  ];
+}
+
+export const historyCommand = defineCommand({
+  usage: "history <paths..>",
+  summary: "What went wrong on each host, when, and whether it came back",
+  examples: [["history /shared/history/", "The snapshots that `collect --dated` has kept"]],
+  positionals: { paths: FLEET_ARGUMENT },
+  options: {
+    policy: POLICY_OPTION,
+    "fail-on": { ...FAIL_ON_OPTION, describe: "Exit 1 if an event of this severity or worse still lasts" },
+    format: TEXT_OR_JSON,
+    output: OUTPUT_OPTION,
+  },
+  async run(args) {
+    const policy = await loadPolicy(args.policy);
+    const { nodes, unreadable } = await readFleet(args.paths.flatMap(withSubfolders), { policy });
+    const report = reportHistory(nodes, unreadable, { policy });
+    if (report.hosts.length === 0)
+      throw new InputError(
+        `${report.unreadable[0].file}: ${report.unreadable[0].reason}; no snapshot here can be used`,
+      );
+    printReport(report, args, historyText);
+    const lasting = [
+      ...report.events.filter(({ until }) => until === null),
+      ...report.unreadable.map(() => ({ severity: "error" as const })),
+    ];
+    if (reaches(lasting, args.failOn)) process.exitCode = EXIT_FAILED;
+  },
+});
