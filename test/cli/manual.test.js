@@ -52,7 +52,7 @@ test("the library's sample runs, and the policy's sample passes the example", ()
     execFileSync(process.execPath, ["--input-type=module", "-e", code], { cwd: ROOT, encoding: "utf8" }),
     "NV18",
   );
-  const policy = parsePolicy(blocksOf("docs/check.md", /^json$/)[0]);
+  const policy = parsePolicy(blocksOf("docs/check.md", /^yaml$/)[0]);
   assert.equal(check(open(read("examples/gpu-server.json")), { policy }).findings, []);
 });
 
