@@ -27,7 +27,7 @@ const CONSOLE_VENDORS: StaticArray<i32> = [
 ];
 const ATI_SERVER_CONSOLES: StaticArray<u32> = [0x1002515e, 0x10024752];
 const BROADCOM_PLACEHOLDERS: StaticArray<u32> = [0x100000b2, 0x100002b2, 0x1000c010, 0x1000c012];
-const AWS_NEURON: StaticArray<u32> = [0x1d0f7064, 0x1d0f7164, 0x1d0f7264, 0x1d0f7364];
+const AWS_NEURON: StaticArray<u32> = [0x1d0f7064, 0x1d0f7164, 0x1d0f7264, 0x1d0f7364, 0x1d0f7564, 0x1d0f7565];
 const AMD_GPU_UPSTREAM_PORTS: StaticArray<u32> = [0x10221470, 0x10021478, 0x100214a0, 0x102214c7, 0x10221500];
 const INTEL_GPU_UPSTREAM_PORTS: StaticArray<u32> = [0x80864fa0, 0x80864fa1, 0x8086e2ff];
 const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
@@ -36,8 +36,10 @@ const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
 ];
 /** The i440FX host bridge, and VMware's, Hyper-V's, Bochs's and EC2's emulated parts. */
 const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x14145353, 0x12341111, 0x1d0f1111];
-/** GH200 twice, GB200, GB10 and GB300. */
-const SUPERCHIP_GPUS: StaticArray<u32> = [0x10de2342, 0x10de2348, 0x10de2941, 0x10de2e12, 0x10de31c2];
+/** First and last ids of the GPUs in a superchip: the driver's detect-self-hosted.h, and GB10. */
+const SUPERCHIP_GPUS: StaticArray<u32> = [
+  0x10de2340, 0x10de237f, 0x10de2940, 0x10de297f, 0x10de31c0, 0x10de31ff, 0x10de31a1, 0x10de31a1, 0x10de2e12, 0x10de2e12,
+];
 /** The SXM2 P100 and V100s, which POWER machines join to the CPU by NVLink. */
 const POWER_GPUS: StaticArray<u32> = [0x10de15f9, 0x10de1db1, 0x10de1db5];
 /** The virtual functions of Mellanox's, Intel's, Broadcom's, Huawei's and Pensando's NICs. */
@@ -47,9 +49,9 @@ const VIRTUAL_FUNCTIONS: StaticArray<u32> = [
   0x14e41807, 0x19e5375e, 0x1dd81003,
 ];
 /** Amazon's EFAs and Slingshot, which call themselves Ethernet. */
-const FABRIC_NICS: StaticArray<u32> = [0x1d0fefa0, 0x1d0fefa1, 0x1d0fefa2, 0x17db0501];
+const FABRIC_NICS: StaticArray<u32> = [0x1d0fefa0, 0x1d0fefa1, 0x1d0fefa2, 0x1d0fefa3, 0x1d0fefa4, 0x17db0501];
 /** The A800 and H800, which are sold with some of their NVLinks turned off. */
-const CUT_DOWN_GPUS: StaticArray<u32> = [0x10de20f3, 0x10de2324];
+const CUT_DOWN_GPUS: StaticArray<u32> = [0x10de20bd, 0x10de20f3, 0x10de2324];
 /** SXM modules and superchips, from P100 to GB300. Unlike a PCIe card, each is wired to others by NVLink. */
 const NVLINK_MODULES: StaticArray<u32> = [
   0x10de15f9, 0x10de1db1, 0x10de1db5, 0x10de1db8, 0x10de20b0, 0x10de20b2, 0x10de20bd, 0x10de20f3, 0x10de2324,
@@ -92,8 +94,12 @@ export function isNvSwitch(machine: Machine, node: i32): bool {
 
 /** Whether a GPU's data reaches the CPU by C2C or NVLink, so that its thin PCIe link only controls it. */
 export function ridesOnC2c(machine: Machine, node: i32): bool {
-  if (machine.get(Node.CpuLinks, node) > 0 || SUPERCHIP_GPUS.includes(partId(machine, node))) return true;
-  if (!POWER_GPUS.includes(partId(machine, node))) return false;
+  if (machine.get(Node.CpuLinks, node) > 0) return true;
+  const id = partId(machine, node);
+  for (let at = 0; at < SUPERCHIP_GPUS.length; at += 2) {
+    if (id >= SUPERCHIP_GPUS[at] && id <= SUPERCHIP_GPUS[at + 1]) return true;
+  }
+  if (!POWER_GPUS.includes(id)) return false;
   for (let above = machine.parent(node); above != NONE; above = machine.parent(above)) {
     if (machine.get(Node.Vendor, above) == Vendor.Ibm) return true;
   }

@@ -35,11 +35,12 @@ function isVirtual(machine: Machine, owner: i32): bool {
   return machine.get(Node.Chip, owner) != NONE && machine.get(Node.Chip, owner) == machine.get(Node.Chip, upstream);
 }
 
-/** The lower of both ends' maxima. A format that leaves out the ports gives that already. */
-function capable(machine: Machine, owner: i32, column: Node): i32 {
+/** The lower of both ends' maxima. A format that leaves out the ports gives that already, as a library does. */
+function capable(machine: Machine, owner: i32, column: Node, told: Node): i32 {
   const parent = machine.parent(owner);
+  if (parent == NONE) return machine.get(told, owner);
   if (machine.isPort(parent)) return min(machine.get(column, owner), machine.get(column, parent));
-  return parent != NONE && !machine.has(owner, Flag.Positioned) ? machine.get(column, owner) : UNKNOWN;
+  return !machine.has(owner, Flag.Positioned) ? machine.get(column, owner) : UNKNOWN;
 }
 
 function describeLink(machine: Machine, owner: i32): void {
@@ -52,8 +53,8 @@ function describeLink(machine: Machine, owner: i32): void {
   if (isVirtual(machine, owner)) machine.mark(owner, Flag.VirtualLink);
   if (machine.isAccelerator(owner) || machine.has(owner, Flag.InsideGpu) || isIntelGpuUpstream(machine, owner))
     machine.mark(owner, Flag.MayIdle);
-  const capableSpeed = capable(machine, owner, Node.MaxSpeed);
-  const capableWidth = capable(machine, owner, Node.MaxWidth);
+  const capableSpeed = capable(machine, owner, Node.MaxSpeed, Node.CapableSpeed);
+  const capableWidth = capable(machine, owner, Node.MaxWidth, Node.CapableWidth);
   machine.set(Node.CapableSpeed, owner, capableSpeed);
   machine.set(Node.CapableWidth, owner, capableWidth);
 

@@ -46,6 +46,11 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
     table.set(Node.Megabytes, row, part.link.megabytes && Math.round(part.link.megabytes));
   }
 
+  if (part.linkLimit) {
+    table.set(Node.CapableSpeed, row, part.linkLimit.speed);
+    table.set(Node.CapableWidth, row, part.linkLimit.width);
+  }
+
   let flags = (part.declared ? Flag.Declared : 0) | (part.suspended ? Flag.Suspended : 0);
   flags |= (part.lost ? Flag.Lost : 0) | (part.bridge ? Flag.Bridge : 0);
   if (part.acsControl !== undefined) flags |= Flag.ConfigRead;

@@ -25,3 +25,8 @@ export function withoutUnknowns<T extends object>(fields: T | undefined): T {
 /** Whether both are known, and unequal. */
 export const differ = <T>(a: T | null | undefined, b: T | null | undefined): boolean =>
   a != null && b != null && a !== b;
+
+/** Of those that are known; undefined if none is. */
+export function sumKnown(values: (number | undefined)[]): number | undefined {
+  return values.reduce((sum, value) => (value === undefined ? sum : (sum ?? 0) + value), undefined);
+}

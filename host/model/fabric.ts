@@ -49,6 +49,11 @@ const HEALTH_FIELDS: HealthField[] = [
     fault: (code) => code > 1 && `wrong configuration (${CONFIGURATIONS[code] ?? `code ${code}`})`,
   },
   truth(12, "partition assigned", "false", "no partition assigned"),
+  // From driver 615, whose in-band header defines it. The summary may still say healthy.
+  {
+    field: [14, 2, "Fabric Manager", ["not supported", "connected", "disconnected"]],
+    fault: (code) => code === 2 && "Fabric Manager is disconnected",
+  },
 ];
 
 export const FABRIC_HEALTH: Field[] = HEALTH_FIELDS.map(({ field }) => field);

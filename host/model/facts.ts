@@ -29,6 +29,14 @@ export interface LinkFacts {
   megabytes?: number;
 }
 
+/** What a fabric link has counted since its driver started. */
+export interface LinkErrors {
+  /** Damaged symbols and packets, which were sent again. */
+  damaged?: number;
+  /** Times that it went down, or had to be trained again. */
+  breaks?: number;
+}
+
 /** In lower case. `pcie` and `guid` are 16 hex digits, `mac` has colons, `uuid` has dashes and no `GPU-`. */
 export interface Serials {
   uuid?: string;
@@ -65,6 +73,7 @@ export interface Port {
   gigabits?: number;
   /** `InfiniBand` or `Ethernet`. */
   linkLayer?: string;
+  errors?: LinkErrors;
 }
 
 export interface Interface {
@@ -112,6 +121,9 @@ export interface NpuFacts {
   virtual?: boolean;
   health?: number;
   networkHealth?: number;
+  hccsHealthy?: boolean;
+  /** Of each HCCS link, in order: 4 when whole, 0 when down. */
+  hccsLanes?: number[];
 }
 
 export interface Part {
@@ -150,6 +162,8 @@ export interface Part {
   /** The ACS control register, or -1 for a function known to have no ACS. */
   acsControl?: number;
   link?: LinkFacts;
+  /** The most that both ends of its link can do, where a source tells that and not each end's own. */
+  linkLimit?: Pick<LinkFacts, "speed" | "width">;
   numa?: number;
   /** Local CPUs, as a list (`0-55,112-167`) or, in `cpuMask`, hex words with the highest first. */
   cpus?: string;
@@ -165,6 +179,8 @@ export interface Part {
   suspended?: boolean;
   /** The driver lists it but cannot reach it, or it does not answer. */
   lost?: boolean;
+  /** Where the driver gives another reason than that it is off the bus. */
+  lostBecause?: string;
   errors?: { correctable?: number; nonFatal?: number; fatal?: number };
   serials?: Serials;
   /** Equal on a NIC and on its DMA function in another tree (vital product data `V3`). */
@@ -176,6 +192,8 @@ export interface Part {
   memoryBytes?: number;
   /** How many NVLinks the GPU has, and how many are up (asleep counts as up). */
   nvlinks?: { total: number; active: number };
+  /** Summed over its NVLinks. */
+  nvlinkErrors?: LinkErrors;
   mig?: boolean;
   fabric?: FabricFacts;
   npu?: NpuFacts;

@@ -54,11 +54,11 @@ function readIds(element: XmlElement, vendorName: string, deviceName: string): [
 }
 
 /** NCCL writes the lower maximum of a link's two ends, which is neither the device's own nor the trained link. */
-function linkLimit(element: XmlElement): Attribute[] | undefined {
+function linkLimit(element: XmlElement): Pick<Part, "linkLimit" | "attributes"> {
   const speed = parseSpeed(element.attributes.link_speed);
-  const width = numberAttribute(element, "link_width");
+  const width = numberAttribute(element, "link_width") || undefined;
   const value = [speed && formatSpeed(speed), width && `x${width}`].filter(Boolean).join(" ");
-  return value ? [{ name: "link limit", value }] : undefined;
+  return value ? { linkLimit: { speed, width }, attributes: [{ name: "link limit", value }] } : {};
 }
 
 function readInterfaces(pci: XmlElement, id: string, cite?: Cite): Interface[] | undefined {
@@ -123,7 +123,7 @@ function readPci(element: XmlElement, above: Part, cpu: XmlElement, reading: Rea
     numa: above.numa,
     cpuMask: above.cpuMask,
     interfaces: readInterfaces(element, address, reading.cite),
-    attributes: linkLimit(element),
+    ...linkLimit(element),
   };
   reading.parts.set(address, part);
   if (reading.cite) citeAttributes(element, address, TOPICS, reading.cite);

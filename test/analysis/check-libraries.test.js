@@ -41,17 +41,35 @@ function expects(name, machine, expected, change = () => {}, options = {}) {
 
 testNeeding(
   [compiler],
-  "a healthy NVSwitch server has every rule checked, and an HCCS server all but its lanes",
+  "healthy NVSwitch and HCCS servers have every rule checked",
   async () => {
     const [gpus, npus] = [check(await h100(() => {})), check(await ascend(() => {}))];
     assert.equal([gpus.findings, gpus.notChecked], [[], []]);
-    assert.equal([npus.findings, npus.notChecked.map(({ rule }) => rule)], [[], ["hccs-lanes"]]);
+    assert.equal([npus.findings, npus.notChecked.map(({ rule }) => rule)], [[], []]);
   },
 );
 
 expects("a GPU with links down", h100, ["error nvlink GPU5"], ({ gpus }) =>
   set(gpus[5].links.slice(0, 2), { state: 0 }),
 );
+expects("a link that is active with its traffic disabled", h100, ["error nvlink GPU5"], ({ gpus }) => set(gpus[5].links[0], { state: 3 }));
+expects("a GPU that needs a reset", h100, ["error device-lost GPU3"], ({ gpus }) => set(gpus[3], { needsReset: true }));
+expects("a GPU that a cgroup blocks", h100, [], ({ faults }) => set(faults, { "nvmlDeviceGetHandleByIndex_v2.3": 17 }));
+expects("a narrow link that only NVML sees", alone(nvswitchServer), ["error link-width GPU2"], ({ gpus }) => set(gpus[2], { width: 8 }));
+expects("cards in x8 slots that only NVML sees", alone(nvswitchServer), [], ({ gpus }) => set(gpus, { width: 8, maxWidth: 8 }));
+expects("a few NVLink replays", h100, [], ({ gpus }) => set(gpus[5].links, { replays: 40, crc: 900 }));
+expects("an NVLink that had to recover", h100, ["warning nvlink-errors GPU5"], ({ gpus }) => set(gpus[5].links[17], { recoveries: 1 }));
+expects("NVLink 5 errors past 32 bits", tray, ["warning nvlink-errors GPU1"], ({ gpus }) => set(gpus[1].links[3], { crc: 2 ** 32 }));
+
+testNeeding([compiler], "NVLink errors that rise within one boot are an error", async () => {
+  const counted = (counters, bootId) => h100(({ gpus }) => set(gpus[5].links[2], counters), { env: { bootId } });
+  const baseline = await counted({ crc: 500 }, "a");
+  const found = async (...args) => brief(check(await counted(...args), { baseline }));
+  assert.equal(await found({ crc: 510 }, "a"), []);
+  assert.equal(await found({ crc: 5000 }, "a"), ["error nvlink-errors GPU5"]);
+  assert.equal(await found({ crc: 5000 }, "b"), []);
+});
+
 expects("links that are asleep are up", h100, [], ({ gpus }) => set(gpus[5].links, { state: 2 }));
 expects("cards with no NVLink", h100, [], ({ gpus }) => set(gpus, { links: [], fabric: undefined }));
 const unlink = (gpus) => gpus.map((gpu) => [set(gpu.links, { state: 0 }), set(gpu, { fabric: undefined })]);
@@ -111,6 +129,14 @@ expects("an unhealthy route", tray, ["error fabric-state GPU2"], ({ gpus }) =>
 expects("NVML_GPU_FABRIC_HEALTH_SUMMARY_LIMITED_CAPACITY", tray, ["error fabric-state GPU2"], ({ gpus }) =>
   set(gpus[2].fabric, { healthSummary: 3 }),
 );
+for (const [name, healthMask, isFault] of [
+  ["no partition assigned", 2 << 12, true],
+  ["a partition assigned", 1 << 12, false],
+  ["an incorrect system GUID", 2 << 8, true],
+  ["Fabric Manager disconnected", 2 << 14, true],
+  ["Fabric Manager connected", 1 << 14, false],
+])
+  expects(name, tray, isFault ? ["error fabric-state GPU2"] : [], ({ gpus }) => set(gpus[2].fabric, { healthMask }));
 expects("a health mask of 0xaa", tray, [], ({ gpus }) => gpus.map(({ fabric }) => set(fabric, { healthMask: 0xaa })));
 expects("a clique split within the node", tray, ["error clique-split GPU3"], ({ gpus }) =>
   set(gpus[3].fabric, { cliques: [5, 7, 8, 9] }),
@@ -125,6 +151,19 @@ expects("a port that is starting", ascend, [], ({ npus }) => set(npus[4], { netw
 expects("no probe address anywhere is a warning", ascend, ["warning npu-network NPU0"], ({ npus }) =>
   set(npus, { networkHealth: 2 }),
 );
+
+expects("a minor alarm", ascend, ["warning npu-health NPU2"], ({ npus }) => set(npus[2], { health: 1 }));
+expects("a port that is being given an address", ascend, [], ({ npus }) => set(npus[4], { networkHealth: 8 }));
+expects("an NPU that DCMI does not find", ascend, ["error device-lost NPU2"], ({ npus }) => set(npus[2], { health: 0xffffffff }));
+
+const hccs = (npus) => npus.map((one) => one.hccs);
+expects("an HCCS link at half width", ascend, ["error hccs-lanes NPU3"], ({ npus }) => npus[3].hccs.lanes.fill(2, 6));
+expects("an HCCS link that is down", a3, ["error hccs-lanes NPU3"], ({ npus }) => npus[3].hccs.lanes.fill(0, 6));
+expects("an HCCS port that no NPU uses", a3, [], ({ npus }) => hccs(npus).map(({ lanes }) => lanes.fill(0, 6)));
+expects("unhealthy HCCS everywhere", ascend, ["error hccs-lanes NPU0"], ({ npus }) => set(hccs(npus), { pcs: 1, lanes: [0] }));
+expects("an HCCS link layer that is down", ascend, ["error hccs-lanes NPU1"], ({ npus }) => set(npus[1].hccs, { hdlc: 0 }));
+expects("a driver that does not tell the link layer", ascend, [], ({ npus }) => set(hccs(npus), { hdlc: 0 }));
+expects("cards that call the HCCS they lack unhealthy", alone(inferenceServer), [], ({ npus }) => set(npus, { hccs: { pcs: 1, lanes: [0, 0] } }));
 
 const fallBack = (npus, one, wordFor) =>
   npus.forEach((other, at) => {

@@ -24,6 +24,11 @@ test("a lost link is an error on its two ends", async () => {
   assert.equal(found(await joined([1, 2], [1, 3])), [["error", "GPU1", "GPU2"]]);
 });
 
+test("a route through another GPU, which weighs two hops, is no link", async () => {
+  const links = [[1, 2, XGMI], [1, 3, XGMI], [2, 3, XGMI, 1, 30]];
+  assert.equal(found(await collectAmdGpus(links)), [["error", "GPU1", "GPU2"]]);
+});
+
 test("an unbridged card beside a bridged pair is a warning", async () => {
   assert.equal(found(await joined([1, 2])), [["warning", "GPU2"]]);
 });

@@ -56,7 +56,7 @@ testNeeding([compiler, shared], "played machines give the matrices that npu-smi 
   };
   for (const [file, machine] of Object.entries(machines)) {
     const printed = linksOf(readFileSync(join(SHARED, "corpus/npu-smi", file), "utf8"), machine.npus.length);
-    for (const kinds of [["acl", "dcmi"], ["acl"], ...(machine.dcmiV2 ? [] : [["dcmi"]])]) {
+    for (const kinds of [["acl", "dcmi"], ["acl"], ["dcmi"]]) {
       assert.equal(matrix(await snapshotOf({ ...machine, kinds })).link, printed, `${file} from ${kinds}`);
     }
   }
@@ -148,6 +148,20 @@ testNeeding([compiler], "DCMI gives each NPU's health and its network port's", a
   Object.assign(machine.npus[6], { health: 2, networkHealth: 3 });
   const conditions = npusOf(await snapshotOf(machine)).map(({ npu }) => `${npu.health}${npu.networkHealth}`);
   assert.equal(conditions, ["00", "00", "00", "00", "00", "00", "23", "00"]);
+});
+
+testNeeding([compiler], "the 950's links come from the newer call, whichever interface lists it", async () => {
+  for (const cardsToo of [false, true]) {
+    const { link } = matrix(await snapshotOf({ ...ubServer(), kinds: ["dcmi"], cardsToo }));
+    assert.equal(link, square(8, (a, b) => (a >> 2 === b >> 2 ? "UB" : "SYS")));
+  }
+});
+
+testNeeding([compiler], "HCCS lanes and speeds are those that npu-smi prints", async () => {
+  const machine = hccsServer();
+  machine.npus[1].hccs.lanes = [4, 2, 1, 0, 4, 4, 4];
+  const { attributes } = npusOf(await snapshotOf(machine))[1];
+  assert.equal(attributes.filter(({ name }) => name.startsWith("HCCS")).map(({ value }) => value), ["OK", "4, 2, 1, 0, 4, 4, 4", "224, 112, 56, 0, 224, 224, 224"]);
 });
 
 test.run();

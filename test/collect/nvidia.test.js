@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { describe, matrix } from "../../host/api/index.js";
-import { hopscope } from "../support/cli.js";
+import { describe, matrix, path } from "../../host/api/index.js";
+import { hopscope, scratch } from "../support/cli.js";
 import { linksOf, square } from "../support/matrices.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
 import { compiler, nvidiaHeaders, snapshotFileOf, snapshotOf } from "../support/play.js";
@@ -164,6 +164,28 @@ testNeeding([compiler], "a MIG instance is its GPU, and its UUID is not the GPU'
   const gpus = gpusOf(await snapshotOf(machine));
   assert.equal([gpus.length, gpus[0].serials.uuid], [8, machine.gpus[0].uuid]);
   assert.is(attributeOf(gpus[0], "MIG instance").value, `MIG-${machine.gpus[0].migUuid}`);
+});
+
+testNeeding([compiler], "CUDA is kept from MPS, wherever its daemon listens", async () => {
+  for (const env of [{}, { CUDA_MPS_PIPE_DIRECTORY: scratch() }]) {
+    const { sources } = await snapshotOf({ ...rackTray(), kinds: ["cuda"], mpsAtDefault: true }, { env });
+    assert.is(sources[0].status, "ok", sources[0].reason);
+  }
+});
+
+testNeeding([compiler], "each level of nvmlGpuTopologyLevel_t has nvidia-smi's word", async () => {
+  const machine = { ...nvswitchServer(), kinds: ["nvml"] };
+  const words = ["PIX", "PXB", "PHB", "NODE", "SYS"];
+  for (const [at, word] of words.entries()) machine.gpus[0].ancestors[at + 1] = machine.gpus[at + 1].ancestors[0] = word;
+  assert.equal(matrix(await snapshotOf(machine)).pcie[0].slice(1, 6), words);
+});
+
+testNeeding([compiler], "a link whose speed is not given has its version's, if that is known", async () => {
+  // A P100's link carries 20 GB/s each way.
+  assert.is(path(await snapshotOf(directLinkServer({ driver: 1 })), "GPU0", "GPU1").fabricBandwidth, 40_000);
+  const machine = rackTray();
+  for (const gpu of machine.gpus) gpu.linkVersion = 8;
+  assert.is(attributeOf(gpusOf(await snapshotOf(machine))[0], "NVLink version").value, "6");
 });
 
 test.run();

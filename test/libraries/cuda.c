@@ -20,6 +20,9 @@ static int gpu_of(int ordinal) {
 
 CUresult cuInit(unsigned flags) {
   ENTER(-1);
+  // The real one connects to the daemon in this folder. Here the folder's being there stands for a daemon that runs.
+  const char *pipes = getenv("CUDA_MPS_PIPE_DIRECTORY");
+  if (pipes ? access(pipes, F_OK) == 0 : number("mpsAtDefault")) return 805;
   return flags ? CUDA_ERROR_INVALID_VALUE : gpu_of(0) < 0 ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 

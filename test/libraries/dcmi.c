@@ -1,4 +1,5 @@
 // Plays Ascend's DCMI. A machine with "dcmiV2" answers only the Ascend 950's calls, and any other only the older ones.
+// With "cardsToo" the 950 also answers the older ones, but for its links.
 #include "machine.h"
 
 enum { INVALID = -8001, BAD_DEVICE = -8007, UNSUPPORTED = -8255 };
@@ -7,6 +8,8 @@ typedef struct { unsigned vendor, subvendor, device, subdevice; int domain; unsi
 typedef struct { char type[32], name[32], version[32]; unsigned cores; } chip_t;
 typedef struct { char product[256], model[256], maker[256], date[256], serial[256]; } label_t;
 typedef struct { unsigned sdid, size, pod, server, chassis, type, spare[6]; } pod_t;
+typedef struct { unsigned pcs, hdlc; unsigned char spare[4]; } hccs_status_t;
+typedef struct { unsigned ports, links[16], spare[16]; } hccs_lanes_t;
 
 // The logical id of a card's chip, which is its place in the description.
 static int find(int card, int chip) {
@@ -23,7 +26,7 @@ static int find(int card, int chip) {
 
 static int start(int v2) {
   if (getenv("ASCEND_RT_VISIBLE_DEVICES")) return INVALID;
-  return (int)number("dcmiV2") == v2 ? 0 : UNSUPPORTED;
+  return (int)number("dcmiV2") == v2 || number("cardsToo") ? 0 : UNSUPPORTED;
 }
 
 int dcmi_init(void) { ENTER(-1); return start(0); }
@@ -76,7 +79,26 @@ static int die_id(int npu, int type, void *id) {
   return type == 1 ? 0 : UNSUPPORTED;
 }
 
+static int hccs_info(int npu, unsigned subcommand, void *out, unsigned size) {
+  int links = number("npus.%d.hccs.lanes.length", npu);
+  if (!links) return UNSUPPORTED;
+  if (subcommand == 0 && size == sizeof(hccs_status_t)) {
+    *(hccs_status_t *)out = (hccs_status_t){number("npus.%d.hccs.pcs", npu), number("npus.%d.hccs.hdlc", npu)};
+    return 0;
+  }
+  if (subcommand != 1 || size != sizeof(hccs_lanes_t)) return INVALID;
+  // Port 0 is the network's, and the words follow each other whichever ports are set.
+  hccs_lanes_t *info = memset(out, 0, size);
+  for (int link = 0; link < links; link++) {
+    int lanes = number("npus.%d.hccs.lanes.%d", npu, link), mode = lanes == 4 ? 2 : lanes == 2 ? 3 : lanes;
+    info->ports |= 2 << link;
+    info->links[link] = mode << 9 | ((1 << lanes) - 1) << 1 | 1;
+  }
+  return 0;
+}
+
 static int device_info(int npu, int command, unsigned subcommand, pod_t *pod, unsigned *size) {
+  if (command == 16) return hccs_info(npu, subcommand, pod, *size);
   if (command != 12 || subcommand != 1 || *size != sizeof *pod) return INVALID;
   if (!text("podSize")) return UNSUPPORTED;
   *pod = (pod_t){.sdid = number("npus.%d.attributes.403", npu), .size = number("podSize")};
@@ -113,11 +135,19 @@ int dcmi_get_card_elabel_v2(int card, label_t *label) {
   return 0;
 }
 
-int dcmi_get_topo_info_by_device_id(int card, int chip, int other_card, int other_chip, int *type) {
+static int topo_type(int npu, int other, int *type) {
   static const char *words[] = {"X", "SYS", "PHB", "HCCS", "PXB", "PIX", "SIO", "HCCS_SW", "UB"};
-  ENTER_NPU(find(card, chip));
-  if (number("rcForm")) return UNSUPPORTED;
-  const char *word = text("npus.%d.links.%d", npu, find(other_card, other_chip));
+  const char *word = text("npus.%d.links.%d", npu, other);
   for (*type = 0; *type < 9 && strcmp(word, words[*type]);) ++*type;
   return 0;
+}
+
+int dcmi_get_topo_info_by_device_id(int card, int chip, int other_card, int other_chip, int *type) {
+  ENTER_NPU(find(card, chip));
+  return number("rcForm") || number("dcmiV2") ? UNSUPPORTED : topo_type(npu, find(other_card, other_chip), type);
+}
+
+int dcmiv2_get_topo_info_by_device_id(int logical, int other, int *type) {
+  ENTER_NPU(logical);
+  return number("dcmiV2") ? topo_type(npu, other, type) : UNSUPPORTED;
 }

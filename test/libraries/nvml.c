@@ -14,6 +14,7 @@
   if ((uintptr_t)(device) - HANDLE_BASE >= number("gpus.length")) return NVML_ERROR_INVALID_ARGUMENT; \
   int gpu = INDEX(device); \
   ENTER(gpu); \
+  if (number("gpus.%d.needsReset", gpu) && !strstr(__func__, "GetPciInfo") && !strstr(__func__, "UUID")) return NVML_ERROR_RESET_REQUIRED; \
   if (number("gpus.%d.lostAfterHandle", gpu)) return NVML_ERROR_GPU_IS_LOST
 #define ENTER_LINK(device, link) \
   ENTER_GPU(device); \
@@ -165,12 +166,31 @@ static nvmlReturn_t field_value(int gpu, unsigned field, unsigned link, unsigned
   }
 }
 
+// The name of a link's counter in the description, if this GPU has that counter.
+static const char *counter_name(int gpu, unsigned field) {
+  int is_new = number("gpus.%d.linkVersion", gpu) >= 7;
+  switch (DRIVER >= 2 ? field : 0) {
+    case NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY: return is_new ? NULL : "replays";
+    case NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY: return is_new ? NULL : "recoveries";
+    case NVML_FI_DEV_NVLINK_ERROR_DL_CRC: return is_new ? NULL : "crc";
+    case NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS: return is_new ? "crc" : NULL;
+    case NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS: return is_new ? "integrity" : NULL;
+    case NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS: return is_new ? "recoveries" : NULL;
+    default: return NULL;
+  }
+}
+
 nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldValue_t *values) {
   ENTER_GPU(device);
   for (nvmlFieldValue_t *entry = values; entry < values + count; entry++) {
     entry->timestamp = getpid();
     entry->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
     entry->nvmlReturn = field_value(gpu, entry->fieldId, entry->scopeId, &entry->value.uiVal);
+    const char *counter = counter_name(gpu, entry->fieldId);
+    if (!counter) continue;
+    entry->valueType = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
+    entry->value.ullVal = number("gpus.%d.links.%d.%s", gpu, entry->scopeId, counter);
+    entry->nvmlReturn = NVML_SUCCESS;
   }
   return NVML_SUCCESS;
 }

@@ -34,6 +34,12 @@ test("only a permanent MAC is a serial number", () => {
   assert.equal(macs, ["02:aa:bb:cc:dd:00", undefined, undefined, undefined]);
 });
 
+test("a virtual function's GUID, which an administrator sets, is no serial number", () => {
+  const functions = [false, true].map((virtual, at) => nic({ virtual, serial: "02aabbfffeccdd00", rdma: { name: `mlx5_${at}`, ports: [] } }));
+  const nics = describe(machineOf(rootPort(functions))).nodes.filter(({ kind }) => kind === "nic");
+  assert.equal(nics.map(({ serials }) => serials.guid), ["02aabbfffeccdd00", undefined]);
+});
+
 test("each of lspci's ACS flags is the bit that pci_regs.h gives it", () => {
   const bits = {
     SrcValid: 1,

@@ -1,5 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { hopscope } from "../support/cli.js";
 import { assertRefused, factsOf, partOf, pick, sample } from "../support/formats.js";
 
 const DUMP = sample("nccl-dump.xml");
@@ -64,6 +65,15 @@ test("a damaged file is refused with its line", () => {
   assertRefused(DUMP.replace('count="12"', 'count="0.5"'), /line 6: count is 0.5, not a whole number/);
   assertRefused(DUMP.replace('busid="0000:14', 'busid="0000:13'), /line 9: 0000:13:00.0 is listed twice/);
   assertRefused("<system><disk/></system>", /not an NCCL topology/);
+});
+
+test("a file that is imported and exported again keeps its link speeds", () => {
+  const links = (xml) => [...xml.matchAll(/busid="([^"]+)".*link_speed="([\d.]+)[^"]*" link_width="(\d+)"/g)].map(([, bus, speed, width]) => `${bus} ${+speed} ${width}`).sort();
+  for (const xml of [DUMP, sample("nccl-provider.xml")]) {
+    const exported = links(hopscope(["export", "-", "--format", "nccl"], { input: xml }).stdout);
+    assert.equal(exported, links(xml).filter((link) => !link.endsWith(" 0")));
+    assert.ok(exported.length > 1);
+  }
 });
 
 test.run();

@@ -8,7 +8,7 @@ export const XGMI = 11;
 export const PCIE = 2;
 const BUSES = [0x0c, 0x22, 0x9f];
 
-/** Node 0 is the processor, and the GPUs follow. `links` are [from, to, type, flags]. */
+/** Node 0 is the processor, and the GPUs follow. `links` are [from, to, type, flags, weight]. */
 export function collectAmdGpus(links) {
   const root = scratch();
   const write = (path, text) => {
@@ -30,12 +30,12 @@ export function collectAmdGpus(links) {
       write(`sys/devices/pci0000:${digits}/0000:${digits}:00.0/${name}`, `${text}\n`);
     properties(index + 1, { simd_count: 416, location_id: bus << 8, domain: 0, unique_id: 2n ** 63n + BigInt(index) });
   }
-  for (const [index, [from, to, type, flags = 1]] of links.entries()) {
+  for (const [index, [from, to, type, flags = 1, weight = 15]] of links.entries()) {
     properties(`${from}/io_links/${index}`, {
       type,
       node_from: from,
       node_to: to,
-      weight: 15,
+      weight,
       max_bandwidth: 50000,
       flags,
     });

@@ -3,8 +3,9 @@
 // Faults of a library go in `faults`, by function or by function and device:
 //   { cuInit: 802, "nvmlDeviceGetSerial.3": "hang", aclInit: "crash" }; also "exit", "chatter" and "handles".
 // Faults of a GPU: `lost`, `lostAfterHandle`, `links[n].state` (0 down, 2 asleep), `fabric.state` (2 is stuck),
-// `fabric.status`, `fabric.healthMask`, `width`, `noPeerAccess`, `migUuid`.
-// Faults of an NPU: `health`, `networkHealth`, `links[n]` (a word, or a mask).
+// `fabric.status`, `fabric.healthMask`, `width`, `noPeerAccess`, `migUuid`, `needsReset`, and the
+// counters `links[n].crc`, `.replays` and `.recoveries`.
+// Faults of an NPU: `health`, `networkHealth`, `links[n]` (a word, or a mask), `hccs.pcs`, `hccs.hdlc`, `hccs.lanes[n]`.
 import { createHash } from "node:crypto";
 
 export const ZERO_CLUSTER = "00000000-0000-0000-0000-000000000000";
@@ -153,7 +154,8 @@ function ascend({ host = "node01", driver = 3, faults = {}, pod, server = 0, add
   return { host, kinds: ["acl", "dcmi"], driver, faults, npus, podSize: inPod ? 384 : undefined, ...rest };
 }
 
-const A2 = { soc: "Ascend910B2", product: "IT21HMDC_Bin2", deviceId: 0xd802 };
+const wholeHccs = () => ({ hccs: { pcs: 0, hdlc: 3, lanes: times(7, () => 4) } });
+const A2 = { soc: "Ascend910B2", product: "IT21HMDC_Bin2", deviceId: 0xd802, describeNpu: wholeHccs };
 
 /** Eight Ascend 910B, each joined to each by HCCS. */
 export const hccsServer = (options = {}) => ascend(options, { ...A2, count: 8, link: () => "HCCS" });
@@ -168,7 +170,7 @@ export function box16Server(options = {}) {
 export function a3Server({ dies = 16, ...options } = {}) {
   const link = (a, b) => (a >> 1 === b >> 1 ? "SIO" : "HCCS_SW");
   const model = { soc: "Ascend910_9391", product: "IT22HMDA_2_S", deviceId: 0xd803, attributes: { 407: 0x1c } };
-  return ascend(options, { ...model, count: dies, perCard: 2, link });
+  return ascend(options, { ...model, count: dies, perCard: 2, link, describeNpu: wholeHccs });
 }
 
 const INFERENCE = {

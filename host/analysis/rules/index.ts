@@ -27,6 +27,8 @@ import { npuLinkRule } from "./machine/npu-link.js";
 import { npuNetworkRule } from "./machine/npu-network.js";
 import { numaRule } from "./machine/numa.js";
 import { nvlinkRule } from "./machine/nvlink.js";
+import { nvlinkErrorsRule } from "./machine/nvlink-errors.js";
+import { rdmaErrorsRule } from "./machine/rdma-errors.js";
 import { pcieErrorsRule } from "./machine/pcie-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
 import { xgmiRule } from "./machine/xgmi.js";
@@ -55,7 +57,8 @@ const LIST = [
   narrowSlotRule,
   pcieErrorsRule,
   nvlinkRule,
-  xgmiRule,
+ nvlinkErrorsRule,
+ xgmiRule,
   fabricStateRule,
   cliqueSplitRule,
   npuHealthRule,
@@ -63,7 +66,8 @@ const LIST = [
   hccsLanesRule,
   npuLinkRule,
   rdmaPortRule,
-  acsRule,
+ rdmaErrorsRule,
+ acsRule,
   iommuRule,
   nearNicRule,
   numaRule,

@@ -19,7 +19,7 @@ const NO_DEVICE = -8008;
 const MAX_CARDS = 64;
 const PCIE_INFO_BYTES = 64;
 const DIE_ID_BYTES = 20;
-const SUPER_POD_BYTES = 48;
+const SUPER_POD = { query: SUPER_POD_QUERY, bytes: 48 };
 
 /** A count, and an array of which only that many ids are written down. */
 function idList(): { count: Parameter; ids: Parameter; room: Parameter } {
@@ -30,17 +30,23 @@ function idList(): { count: Parameter; ids: Parameter; room: Parameter } {
   return { count, ids: { ...ids, outputs }, room: unrecorded("int", MAX_CARDS) };
 }
 
-function superPodQuery(): (number | Parameter)[] {
-  return [...SUPER_POD_QUERY, outBytes(SUPER_POD_BYTES), startingWith(buffer(4), SUPER_POD_BYTES)];
+function infoQuery({ query, bytes }: typeof SUPER_POD): (number | Parameter)[] {
+  return [...query, outBytes(bytes), startingWith(buffer(4), bytes)];
 }
 
-function askChip(dcmi: Library, chip: number[]): void {
+function askLinksOf950(dcmi: Library, logicalIds: number[]): void {
+  for (const pair of orderedPairs(logicalIds)) dcmi.call("dcmiv2_get_topo_info_by_device_id", ...pair, outInt());
+}
+
+/** Gives its logical id. */
+function askChip(dcmi: Library, chip: number[]): number | undefined {
   const logical = numberFrom(dcmi.call("dcmi_get_device_logic_id", outInt(), ...chip));
   if (logical !== undefined) dcmi.call("dcmi_get_device_phyid_from_logicid", logical, outUint());
   dcmi.call("dcmi_get_device_pcie_info_v2", ...chip, outBytes(PCIE_INFO_BYTES));
   dcmi.call("dcmi_get_device_chip_info", ...chip, outBytes(100));
   dcmi.call("dcmi_get_device_die_v2", ...chip, VIRTUAL_DIE, outBytes(DIE_ID_BYTES));
-  dcmi.call("dcmi_get_device_info", ...chip, ...superPodQuery());
+  dcmi.call("dcmi_get_device_info", ...chip, ...infoQuery(SUPER_POD));
+ return logical;
 }
 
 function askCards(dcmi: Library): Outcome | undefined {
@@ -52,13 +58,16 @@ function askCards(dcmi: Library): Outcome | undefined {
   const cards = (listed.outputs ?? []) as number[];
   const counts = cards.map((card) => dcmi.call("dcmi_get_device_id_in_card", card, outInt(), outInt(), outInt()));
   const chips = cards.flatMap((card, index) => upTo(numberFrom(counts[index])).map((chip) => [card, chip]));
-  for (const chip of chips) askChip(dcmi, chip);
+  const logicalIds = chips.flatMap((chip) => askChip(dcmi, chip) ?? []);
   for (const chip of chips) {
     dcmi.call("dcmi_get_device_health", ...chip, outUint());
     dcmi.call("dcmi_get_device_network_health", ...chip, outInt());
-  }
+ for (const info of [HCCS_STATUS, HCCS_LANES]) dcmi.call("dcmi_get_device_info", ...chip, ...infoQuery(info));
+ }
   for (const card of cards) dcmi.call("dcmi_get_card_elabel_v2", card, outBytes(1280));
-  for (const [from, to] of orderedPairs(chips)) dcmi.call("dcmi_get_topo_info_by_device_id", ...from, ...to, outInt());
+  const links = orderedPairs(chips).map((pair) => dcmi.call("dcmi_get_topo_info_by_device_id", ...pair.flat(), outInt()));
+  const isRefused = links.length > 0 && links.every(({ code }) => code !== 0);
+  if (isRefused && dcmi.call("dcmiv2_init").code === 0) askLinksOf950(dcmi, logicalIds);
   const failed = counts.find((call) => call.code !== 0);
   return failed && { ...stoppedBy(failed, DCMI_ERRORS), status: "partial" };
 }
@@ -72,12 +81,13 @@ function askDevices(dcmi: Library): boolean {
     dcmi.call("dcmiv2_get_chip_phy_id_by_dev_id", device, outUint());
     dcmi.call("dcmiv2_get_device_pcie_info", device, outBytes(PCIE_INFO_BYTES));
     dcmi.call("dcmiv2_get_device_die_id", device, VIRTUAL_DIE, outBytes(DIE_ID_BYTES));
-    dcmi.call("dcmiv2_get_device_info", device, ...superPodQuery());
+    dcmi.call("dcmiv2_get_device_info", device, ...infoQuery(SUPER_POD));
     dcmi.call("dcmiv2_get_device_chip_info", device, outBytes(132));
     dcmi.call("dcmiv2_get_device_health", device, outUint());
     dcmi.call("dcmiv2_get_device_network_health", device, outInt());
   }
-  return devices.length > 0;
+  askLinksOf950(dcmi, devices);
+ return devices.length > 0;
 }
 
 export const dcmiCollector: LibraryCollector = {

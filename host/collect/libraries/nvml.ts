@@ -82,6 +82,7 @@ function askLinks(nvml: Library, gpu: Parameter): void {
   const count = askField(nvml, gpu, FIELD.linkCount);
   askField(nvml, gpu, FIELD.commonSpeed);
   askField(nvml, gpu, FIELD.switchLinks);
+  let counters = Object.values(ERROR_FIELDS).flat();
   for (const link of upTo(count === 0 ? 0 : Math.max(count ?? 0, USUAL_LINKS))) {
     const enabled = numberFrom(nvml.call("nvmlDeviceGetNvLinkState", gpu, link, outInt()));
     const state = askField(nvml, gpu, FIELD.linkState, link);
@@ -90,7 +91,10 @@ function askLinks(nvml: Library, gpu: Parameter): void {
     nvml.call("nvmlDeviceGetNvLinkVersion", gpu, link, outUint());
     nvml.call("nvmlDeviceGetNvLinkRemoteDeviceType", gpu, link, outInt());
     nvml.call("nvmlDeviceGetNvLinkRemotePciInfo_v2", gpu, link, outBytes(PCI_INFO_BYTES));
-  }
+ // What the first link does not count, none does.
+ const answered = counters.filter((field) => askField(nvml, gpu, field, link) !== undefined);
+ if (answered.length > 0 || state === 1) counters = answered;
+ }
   for (const link of upTo(askField(nvml, gpu, FIELD.c2cCount))) {
     askField(nvml, gpu, FIELD.c2cState, link);
     askField(nvml, gpu, FIELD.c2cSpeed, link);

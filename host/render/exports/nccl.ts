@@ -65,7 +65,7 @@ function pciAttributes(node: MachineNode): Record<string, unknown> {
   const id = (value: number | null | undefined, digits: number): string | undefined =>
     value === null || value === undefined ? undefined : `0x${hex(value, digits)}`;
   // NCCL itself takes what both ends can do, not what the link runs at.
-  const speed = GIGATRANSFERS[(node.link?.capableSpeed ?? node.link?.speed ?? 0) - 1];
+  const speed = GIGATRANSFERS[(node.link?.capableSpeed ?? node.part.linkLimit?.speed ?? node.link?.speed ?? 0) - 1];
   return {
     busid: node.address,
     class: id(node.classCode ?? (node.isEndpoint ? CLASSES[node.kind] : BRIDGE_CLASS), 6),
@@ -74,7 +74,7 @@ function pciAttributes(node: MachineNode): Record<string, unknown> {
     subsystem_vendor: id(node.part.subsystemVendor, 4),
     subsystem_device: id(node.part.subsystemDevice, 4),
     link_speed: speed && `${speed.toFixed(1)} GT/s PCIe`,
-    link_width: node.link?.capableWidth ?? node.link?.width,
+    link_width: node.link?.capableWidth ?? node.part.linkLimit?.width ?? node.link?.width,
   };
 }
 

@@ -4,3 +4,7 @@
 export const VIRTUAL_DIE = 1;
 /** The main command and subcommand that make `dcmi_get_device_info` describe the SuperPoD. */
 export const SUPER_POD_QUERY = [12, 1];
+
+/** Likewise `dcmi_hccs_statues` and `dcmi_hccs_lane_info`, with their sizes. */
+export const HCCS_STATUS = { query: [16, 0], bytes: 12 };
+export const HCCS_LANES = { query: [16, 1], bytes: 132 };

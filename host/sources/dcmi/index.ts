@@ -12,14 +12,15 @@ import { type Chip, readChips } from "./chips.js";
 const WORDS: Record<number, string> = { 1: "SYS", 2: "PHB", 3: "HCCS", 4: "PXB", 5: "PIX", 6: "SIO", 7: "HCCS_SW" };
 /** This means UB on the 950, and "unknown" on earlier chips. */
 const UB = 8;
-const ASCEND_950 = 0xd806;
 
 function readPairs(calls: Calls, chips: Chip[]): PairFact[] {
   return chips.flatMap((from, position) =>
     chips.slice(position + 1).flatMap((to) => {
-      const type = calls.number("dcmi_get_topo_info_by_device_id", ...from.key, ...to.key) ?? -1;
+      const logicalIds = [from, to].map(({ part }) => part.indices?.aclLogical ?? -1);
+      const on950 = calls.number("dcmiv2_get_topo_info_by_device_id", ...logicalIds);
+      const type = on950 ?? calls.number("dcmi_get_topo_info_by_device_id", ...from.key, ...to.key) ?? -1;
       calls.cited([from.part.id, to.part.id], ["links"], type);
-      const word = type === UB && from.part.device === ASCEND_950 ? "UB" : WORDS[type];
+      const word = on950 === UB ? "UB" : WORDS[type];
       return word ? [{ from: from.part.id, to: to.part.id, dialect: "ascend" as const, word }] : [];
     }),
   );
@@ -28,6 +29,7 @@ function readPairs(calls: Calls, chips: Chip[]): PairFact[] {
 function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source, cite);
   const chips = readChips(calls);
+ readHccs(calls, chips);
   return {
     parts: chips.map(({ part }) => part),
     lists: "some",

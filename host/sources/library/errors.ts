@@ -8,7 +8,7 @@ export const NOT_SUPPORTED = "not supported";
 
 const [NO_PERMISSION, NO_DEVICE] = ["no permission", "no device"];
 
-export const NVML_GPU_LOST = 15;
+export const [NVML_GPU_LOST, NVML_RESET_REQUIRED] = [15, 16];
 
 export const NVML_ERRORS: ErrorNames = {
   1: "not initialised",
@@ -20,8 +20,10 @@ export const NVML_ERRORS: ErrorNames = {
   8: "insufficient power",
   9: "driver not loaded",
   10: "timed out",
+  11: "the GPU has an interrupt problem",
   12: "library not found",
   13: NOT_SUPPORTED,
+  14: "the InfoROM is corrupted",
   15: "the GPU has fallen off the bus",
   16: "the GPU needs a reset",
   17: "blocked by the operating system",
@@ -36,12 +38,15 @@ export const CUDA_ERRORS: ErrorNames = {
   3: "not initialised",
   4: "deinitialised",
   34: "stub library",
+  46: "the device is busy or unavailable",
   100: NO_DEVICE,
   101: "invalid device",
   800: "not permitted",
   801: NOT_SUPPORTED,
   802: "system not ready",
   803: "the library does not match the driver",
+  804: "the GPU does not support this forward-compatible library",
+  805: "the connection to MPS failed",
   999: "unknown error",
 };
 

@@ -7,6 +7,10 @@ import { addressIn, PCI_INFO_BYTES } from "./structs.js";
 
 export const gpuId = (index: number): string => `nvml:${index}`;
 
+const generation = (code = 0): number | undefined => (GIGATRANSFERS[code - 1] ? code : undefined);
+
+const lanes = (count = 0): number | undefined => (count >= 1 && count <= 32 ? count : undefined);
+
 /** One GPU, but for its links. */
 export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
   const text = (name: string): string | undefined => calls.text(`nvmlDeviceGet${name}`, gpu);
@@ -40,7 +44,10 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
       speed: cited(["link"], number("CurrPcieLinkGeneration")) || undefined,
       width: cited(["link"], number("CurrPcieLinkWidth")) || undefined,
       maxSpeed: cited(["linkLimit"], number("GpuMaxPcieLinkGeneration")) || undefined,
-      maxWidth: cited(["linkLimit"], number("MaxPcieLinkWidth")) || undefined,
+      }),
+    linkLimit: known({
+      speed: generation(cited(["linkLimit"], number("MaxPcieLinkGeneration"))),
+      width: lanes(cited(["linkLimit"], number("MaxPcieLinkWidth"))),
     }),
     memoryBytes: cited(["memory"], number("MemoryInfo")),
     numa: nodes && /^\d+$/.test(nodes) ? Number(nodes) : undefined,

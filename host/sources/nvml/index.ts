@@ -4,7 +4,7 @@ import type { Attribute, FabricLink, Facts, PairFact, Part } from "../../model/f
 import { NVIDIA } from "../../model/vendors.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { Calls } from "../library/calls.js";
-import { NVML_ERRORS, NVML_GPU_LOST, whyNot } from "../library/errors.js";
+import { NVML_ERRORS, NVML_GPU_LOST, NVML_RESET_REQUIRED, whyNot } from "../library/errors.js";
 import { attribute, known, mayHideDevices, STATE } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
 import { DRIVER_GPUS, IMEX_CHANNELS } from "./constants.js";
@@ -17,7 +17,7 @@ const ANCESTOR_WORDS: Record<number, string> = { 0: "PIX", 10: "PIX", 20: "PXB",
 /** No permission, and blocked by a cgroup: the GPU is hidden, not broken. */
 const HIDDEN = [4, 17];
 const P2P_CAPABILITIES = ["reads", "writes", "over NVLink", "atomics", "over PCIe"];
-const LINK_TOPICS = ["links", "nvlinks", "NVLink version", "NVLink speed", "NVLinks down", "C2C links"];
+const LINK_TOPICS = ["links", "nvlinks", "NVLink version", "NVLink speed", "NVLinks down", "NVLink errors", "C2C links"];
 const P2P_OK = 0;
 const P2P_UNKNOWN = 6;
 
@@ -77,15 +77,19 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source, cite);
   const notices: string[] = [];
   const indices = calls.indices("nvmlDeviceGetCount_v2");
-  const fellOff = new Set(calls.list.filter(({ code }) => code === NVML_GPU_LOST).flatMap(blamedGpu));
+  const [fellOff, needReset] = [NVML_GPU_LOST, NVML_RESET_REQUIRED].map(
+    (error) => new Set(calls.list.filter(({ code }) => code === error).flatMap(blamedGpu)),
+  );
   const parts: Part[] = [];
   for (const gpu of indices) {
     const found = calls.get("nvmlDeviceGetHandleByIndex_v2", gpu);
     if (found?.code === undefined || HIDDEN.includes(found.code)) continue;
     const part = readGpu(calls, gpu, notices);
-    if (found.code !== 0 || fellOff.has(gpu)) {
+    if (found.code !== 0 || fellOff.has(gpu) || needReset.has(gpu)) {
       part.lost = true;
-      const why = found.code === 0 ? NVML_ERRORS[NVML_GPU_LOST] : whyNot(found, NVML_ERRORS);
+      const blamed = fellOff.has(gpu) ? NVML_GPU_LOST : NVML_RESET_REQUIRED;
+      const why = found.code === 0 ? NVML_ERRORS[blamed] : whyNot(found, NVML_ERRORS);
+      if (!fellOff.has(gpu)) part.lostBecause = why;
       part.attributes?.push(...attribute("Unreachable", why, STATE));
       notices.push(`NVML cannot reach GPU ${gpu}: ${why}`);
     }
@@ -103,6 +107,7 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
     const found = calls.about(part.id).cited(LINK_TOPICS, readLinks(calls, gpu, part.id, parts));
     links.push(...found.links);
     if (found.nvlinks) part.nvlinks = found.nvlinks;
+    if (found.errors) part.nvlinkErrors = found.errors;
     part.attributes?.push(...found.attributes, ...p2pAttributes(calls, gpu, gpus));
     if (!found.complete && !calls.wasCutShort) notices.push(`NVML did not describe every NVLink of GPU ${gpu}`);
     listsFabric &&= found.complete;

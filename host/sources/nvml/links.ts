@@ -6,7 +6,7 @@ import { FIELD } from "./constants.js";
 import { addressIn, fieldValue, PCI_INFO_BYTES } from "./structs.js";
 
 /** By NVML's version code, which is not the generation: its name, and MB/s of one link one way. */
-const VERSIONS: Record<number, [string, number]> = {
+const VERSIONS: Record<number, [string, number?]> = {
   1: ["1", 20_000],
   2: ["2", 25_000],
   3: ["2.2", 25_000],
@@ -14,11 +14,14 @@ const VERSIONS: Record<number, [string, number]> = {
   5: ["3.1", 25_000],
   6: ["4", 25_000],
   7: ["5", 50_000],
+  8: ["6"],
 };
 const FAR_ENDS: Record<number, FabricLink["far"]> = { 0: "device", 1: "cpu", 2: "switch" };
 const NVSWITCH_IDS = [0x1ac210de, 0x1af110de, 0x22a310de];
 const IBM = 0x1014;
 const INVALID_ARGUMENT = 2;
+/** Active, and asleep to save power. Any other state carries no traffic. */
+const UP_STATES = [1, 2];
 
 interface Link {
   number: number;
@@ -31,6 +34,7 @@ interface Link {
 export interface GpuLinks {
   links: FabricLink[];
   nvlinks?: Part["nvlinks"];
+  errors?: LinkErrors;
   attributes: Attribute[];
   /** Every link's state and far end is known. */
   complete: boolean;
@@ -58,12 +62,8 @@ function totalOf(speeds: (number | undefined)[]): number | undefined {
 }
 
 function byFarEnd(links: Link[], from: string): FabricLink[] {
-  const groups = new Map<string, Link[]>();
-  for (const link of links) {
-    const key = `${link.far} ${link.to}`;
-    if (link.far) groups.set(key, [...(groups.get(key) ?? []), link]);
-  }
-  return [...groups.values()].map((group) => {
+  const groups = groupBy(links.filter(({ far }) => far), ({ far, to }) => `${far} ${to}`);
+return [...groups.values()].map((group) => {
     const megabytes = totalOf(group.map((link) => link.megabytes));
     return known({
       kind: "nvlink",
@@ -119,25 +119,30 @@ export function readLinks(calls: Calls, gpu: number, from: string, gpus: Part[])
       calls.number("nvmlDeviceGetNvLinkState", gpu, number),
     ];
     const state = states[0] ?? states[1];
-    if (state) up.push(readLink(calls, gpu, number, gpus));
-    else if (state === 0) down.push(number);
+    if (UP_STATES.includes(state as number)) up.push(readLink(calls, gpu, number, gpus));
+    else if (state !== undefined) down.push(number);
     else if (call?.code !== INVALID_ARGUMENT && isFault(call, NVML_ERRORS)) answered = false;
   }
   const c2c = readC2c(calls, gpu, from);
   if (!answered) return { ...c2c, complete: false };
 
   const total = Math.max(fieldValue(calls, gpu, FIELD.linkCount) || up.length + down.length, up.length);
+  const counted = (fields: number[]): number | undefined =>
+    sumKnown(up.flatMap(({ number }) => fields.map((field) => fieldValue(calls, gpu, field, number))));
+  const errors = known({ damaged: counted(ERROR_FIELDS.damaged), breaks: counted(ERROR_FIELDS.breaks) });
   const distinct = (values: unknown[]): string | undefined =>
     [...new Set(values.filter(Boolean))].join(", ") || undefined;
   return {
     links: [...byFarEnd(up, from), ...c2c.links],
     nvlinks: { total, active: up.length },
+ errors,
     attributes: [
       ...attribute("NVLink version", distinct(up.map((link) => link.version))),
       ...attribute("NVLink speed", distinct(up.map((link) => link.megabytes)), { unit: "MB/s per link", state: true }),
       ...attribute("NVLinks down", up.length < total ? down.join(", ") || undefined : undefined, STATE),
-      ...c2c.attributes,
-    ],
-    complete: up.every((link) => link.far),
+      ...attribute("NVLink errors", errors && `${errors.damaged ?? "?"} damaged, ${errors.breaks ?? "?"} breaks`, STATE),
+ ...c2c.attributes,
+ ],
+ complete: up.every((link) => link.far),
   };
 }

@@ -13,11 +13,12 @@ export function addressIn(pciInfo: Struct | undefined): string | undefined {
   return formatAddress({ domain, bus, device, function: fn });
 }
 
-/** One value of `nvmlDeviceGetFieldValues`. Every field that we ask for is a small whole number. */
+/** One value of `nvmlDeviceGetFieldValues`.  */
 export function fieldValue(calls: Calls, gpu: number, field: number, link = 0): number | undefined {
   const entry = calls.struct(16, "nvmlDeviceGetFieldValues", gpu, field, link);
   if (entry?.u32(4) !== 0) return undefined;
-  const [double, unsignedShort] = [0, 6];
+  const [double, unsignedLongLong, signedLongLong, unsignedShort] = [0, 3, 4, 6];
+  if ([unsignedLongLong, signedLongLong].includes(entry.u32(0))) return entry.u32(8) + entry.u32(12) * 2 ** 32;
   if (entry.u32(0) === double) return new DataView(entry.bytes(8, 8).buffer).getFloat64(0, true);
   return entry.u32(0) === unsignedShort ? entry.u16(8) : entry.u32(8);
 }

@@ -30,12 +30,15 @@ function readPorts(files: Strings, folder: string): Port[] {
   return [...numbers].map((number) => {
     const file = (name: string): string | undefined =>
       files[`${prefix}${number}/${name}`]?.replace(/^\d+: /, "").trim();
+    const counted = (names: string[]): number | undefined => sumKnown(names.map((name) => count(file(`counters/${name}`))));
+    const errors = known({ damaged: counted(PORT_COUNTERS.damaged), breaks: counted(PORT_COUNTERS.breaks) });
     return {
-      number,
+ number,
       state: file("state"),
       physicalState: file("phys_state"),
       gigabits: Number.parseFloat(file("rate") ?? "") || undefined,
       linkLayer: file("link_layer"),
+ ...(errors && { errors }),
     };
   });
 }

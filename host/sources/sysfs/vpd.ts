@@ -26,14 +26,20 @@ function* fieldsOf(resource: Uint8Array): Generator<[keyword: string, value: Uin
   }
 }
 
+function readOnlyFields(vpd: string): Map<string, string> {
+  const readOnly = [...resourcesOf(fromHex(vpd))].filter(([tag]) => tag === READ_ONLY_FIELDS);
+  return new Map(readOnly.flatMap((resource) => [...fieldsOf(resource)]).map(([key, value]) => [key, textOf(value)]));
+}
+
+export function isManagement(vpd: string, fields = readOnlyFields(vpd)): boolean {
+  return [...fields.values()].some((value) => value.includes(MANAGEMENT_MARK));
+}
+
 /** Notes what the product data says of the function, and returns the card's serial number. */
 export function applyProductData(part: Part, vpd: string): string | undefined {
-  const readOnly = [...resourcesOf(fromHex(vpd))].filter(([tag]) => tag === READ_ONLY_FIELDS);
-  const fields = new Map(
-    readOnly.flatMap((resource) => [...fieldsOf(resource)]).map(([key, value]) => [key, textOf(value)]),
-  );
+  const fields = readOnlyFields(vpd);
   part.twinKey = fields.get("V3") || undefined;
-  if ([...fields.values()].some((value) => value.includes(MANAGEMENT_MARK))) part.management = true;
+  if (isManagement(vpd, fields)) part.management = true;
   return fields.get("SN");
 }
 

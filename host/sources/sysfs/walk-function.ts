@@ -27,8 +27,34 @@ const INTERFACE_FILES: Record<string, string[]> = {
   nvme: ["model", "serial", "firmware_rev", "state"],
   drm: ["dev"],
 };
-/** Not `counters/`: reading those of a restricted mlx5 function fills the kernel log. */
+
 const PORT_FILES = ["state", "phys_state", "rate", "link_layer", "lid", "sm_lid", "cap_mask"];
+
+export const PORT_COUNTERS = {
+  damaged: ["symbol_error", "port_rcv_errors"],
+  breaks: ["link_downed", "link_error_recovery", "local_link_integrity_errors"],
+};
+
+/**
+ * Each read of a counter of the ConnectX functions that manage NVSwitches fails, and adds a line to the kernel log.
+ * Only root can read their mark, but no NIC with cables has a fourth physical function unless it was set up so.
+ */
+function mayBeRestricted(recorder: Recorder, { path, files, vpd }: SysfsFunction): boolean {
+  if (!files.vendor?.startsWith("0x15b3")) return false;
+  const fourth = recorder.list(path.replace(/\.\d$/, ".3"));
+  return (vpd !== undefined && isManagement(vpd)) || (fourth.length > 0 && !fourth.includes("physfn"));
+}
+
+function walkCounters(recorder: Recorder, entry: SysfsFunction): void {
+  const ports = Object.keys(entry.files).flatMap((name) => /^.*\/ports\/\d+\/(?=state$)/.exec(name) ?? []);
+  if (ports.length === 0 || mayBeRestricted(recorder, entry)) return;
+  for (const name of ports.flatMap((port) => Object.values(PORT_COUNTERS).flat().map((one) => `${port}counters/${one}`))) {
+    const text = recorder.text(`${entry.path}/${name}`);
+    // One refusal is all that a function which we did not know to be restricted costs.
+    if (text === undefined) return;
+    entry.files[name] = text;
+  }
+}
 
 function walkInterfaces(recorder: Recorder, files: Strings, path: string, prefix: string, entries: string[]): void {
   const asleep = files["power/runtime_status"]?.startsWith("suspended");
@@ -98,6 +124,7 @@ export function walkFunction(recorder: Recorder, path: string): SysfsFunction | 
   if (isNic && present.has("vpd") && !present.has("physfn") && !asleep) {
     const vpd = recorder.ranges(`${path}/vpd`, (read) => toHex(read(0, MAX_VPD_BYTES)));
     if (vpd) result.vpd = vpd;
-  }
+ }
+ if (!asleep && present.has("infiniband") && !present.has("physfn")) walkCounters(recorder, result);
   return result;
 }

@@ -90,7 +90,7 @@ export function sysfsSource(data: SysfsData, origin: string): Source {
   const headerOnly = countHeaderOnly(data);
   // The kernel answers EINVAL for the speed of a port that is down, and ENOTSUP for what a driver lacks: no gaps.
   const failures = Object.entries(data.errors).filter(
-    ([path, code]) => code !== "ENOTSUP" && !(code === "EINVAL" && path.endsWith("/speed")),
+    ([path, code]) => code !== "ENOTSUP" && !(code === "EINVAL" && /\/(speed|counters\/\w+)$/.test(path)),
   );
   const reasons = [
     data.unfinished && "the walk did not finish",

@@ -39,8 +39,10 @@ function modaliasOf({ vendor, device, subsystem = 0, classCode }) {
 function interfaceFolders({ net, rdma, serial, fn = 0, addressType = 0 }) {
   const id = serial && `${serial.slice(0, -1)}${fn}`;
   const mac = id && `${id.slice(0, 6)}${id.slice(10)}`.match(/../g).join(":");
-  const portFiles = ({ state, physical, gigabits, layer }) =>
-    lines({ state, phys_state: physical, rate: `${gigabits} Gb/sec (4X)`, link_layer: layer });
+  const portFiles = ({ state, physical, gigabits, layer, counters }) => ({
+    ...lines({ state, phys_state: physical, rate: `${gigabits} Gb/sec (4X)`, link_layer: layer }),
+    counters: lines({ symbol_error: 0, port_rcv_errors: 0, link_downed: 0, link_error_recovery: 0, local_link_integrity_errors: 0, ...counters }),
+  });
   return {
     ...(net && { net: { [net]: lines({ address: mac, addr_assign_type: addressType, operstate: "up" }) } }),
     ...(rdma && {
