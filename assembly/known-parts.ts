@@ -38,7 +38,8 @@ const PCIE_TO_PCI_BRIDGES: StaticArray<u32> = [
 const EMULATED_PARTS: StaticArray<u32> = [0x80861237, 0x15ad0790, 0x15ad07a0, 0x14145353, 0x12341111, 0x1d0f1111];
 /** First and last ids of the GPUs in a superchip: the driver's detect-self-hosted.h, and GB10. */
 const SUPERCHIP_GPUS: StaticArray<u32> = [
-  0x10de2340, 0x10de237f, 0x10de2940, 0x10de297f, 0x10de31c0, 0x10de31ff, 0x10de31a1, 0x10de31a1, 0x10de2e12, 0x10de2e12,
+  0x10de2340, 0x10de237f, 0x10de2940, 0x10de297f, 0x10de31c0, 0x10de31ff, 0x10de31a1, 0x10de31a1, 0x10de2e12,
+  0x10de2e12,
 ];
 /** The SXM2 P100 and V100s, which POWER machines join to the CPU by NVLink. */
 const POWER_GPUS: StaticArray<u32> = [0x10de15f9, 0x10de1db1, 0x10de1db5];

@@ -2,7 +2,7 @@
 
 import { normalizeAddress } from "../model/address.js";
 import type { Cite } from "../model/citations.js";
-import type { Attribute, FabricLink, Facts, Interface, Part, SystemFacts } from "../model/facts.js";
+import type { FabricLink, Facts, Interface, Part, SystemFacts } from "../model/facts.js";
 import { formatSpeed, parseSpeed } from "../model/link-speed.js";
 import type { SourceModule } from "./module.js";
 import type { Redactor } from "./redaction/redactor.js";

@@ -39,27 +39,33 @@ function expects(name, machine, expected, change = () => {}, options = {}) {
   testNeeding([compiler], name, async () => assert.equal(brief(check(await machine(change, options))), expected));
 }
 
-testNeeding(
-  [compiler],
-  "healthy NVSwitch and HCCS servers have every rule checked",
-  async () => {
-    const [gpus, npus] = [check(await h100(() => {})), check(await ascend(() => {}))];
-    assert.equal([gpus.findings, gpus.notChecked], [[], []]);
-    assert.equal([npus.findings, npus.notChecked.map(({ rule }) => rule)], [[], []]);
-  },
-);
+testNeeding([compiler], "healthy NVSwitch and HCCS servers have every rule checked", async () => {
+  const [gpus, npus] = [check(await h100(() => {})), check(await ascend(() => {}))];
+  assert.equal([gpus.findings, gpus.notChecked], [[], []]);
+  assert.equal([npus.findings, npus.notChecked.map(({ rule }) => rule)], [[], []]);
+});
 
 expects("a GPU with links down", h100, ["error nvlink GPU5"], ({ gpus }) =>
   set(gpus[5].links.slice(0, 2), { state: 0 }),
 );
-expects("a link that is active with its traffic disabled", h100, ["error nvlink GPU5"], ({ gpus }) => set(gpus[5].links[0], { state: 3 }));
+expects("a link that is active with its traffic disabled", h100, ["error nvlink GPU5"], ({ gpus }) =>
+  set(gpus[5].links[0], { state: 3 }),
+);
 expects("a GPU that needs a reset", h100, ["error device-lost GPU3"], ({ gpus }) => set(gpus[3], { needsReset: true }));
 expects("a GPU that a cgroup blocks", h100, [], ({ faults }) => set(faults, { "nvmlDeviceGetHandleByIndex_v2.3": 17 }));
-expects("a narrow link that only NVML sees", alone(nvswitchServer), ["error link-width GPU2"], ({ gpus }) => set(gpus[2], { width: 8 }));
-expects("cards in x8 slots that only NVML sees", alone(nvswitchServer), [], ({ gpus }) => set(gpus, { width: 8, maxWidth: 8 }));
+expects("a narrow link that only NVML sees", alone(nvswitchServer), ["error link-width GPU2"], ({ gpus }) =>
+  set(gpus[2], { width: 8 }),
+);
+expects("cards in x8 slots that only NVML sees", alone(nvswitchServer), [], ({ gpus }) =>
+  set(gpus, { width: 8, maxWidth: 8 }),
+);
 expects("a few NVLink replays", h100, [], ({ gpus }) => set(gpus[5].links, { replays: 40, crc: 900 }));
-expects("an NVLink that had to recover", h100, ["warning nvlink-errors GPU5"], ({ gpus }) => set(gpus[5].links[17], { recoveries: 1 }));
-expects("NVLink 5 errors past 32 bits", tray, ["warning nvlink-errors GPU1"], ({ gpus }) => set(gpus[1].links[3], { crc: 2 ** 32 }));
+expects("an NVLink that had to recover", h100, ["warning nvlink-errors GPU5"], ({ gpus }) =>
+  set(gpus[5].links[17], { recoveries: 1 }),
+);
+expects("NVLink 5 errors past 32 bits", tray, ["warning nvlink-errors GPU1"], ({ gpus }) =>
+  set(gpus[1].links[3], { crc: 2 ** 32 }),
+);
 
 testNeeding([compiler], "NVLink errors that rise within one boot are an error", async () => {
   const counted = (counters, bootId) => h100(({ gpus }) => set(gpus[5].links[2], counters), { env: { bootId } });
@@ -154,16 +160,24 @@ expects("no probe address anywhere is a warning", ascend, ["warning npu-network 
 
 expects("a minor alarm", ascend, ["warning npu-health NPU2"], ({ npus }) => set(npus[2], { health: 1 }));
 expects("a port that is being given an address", ascend, [], ({ npus }) => set(npus[4], { networkHealth: 8 }));
-expects("an NPU that DCMI does not find", ascend, ["error device-lost NPU2"], ({ npus }) => set(npus[2], { health: 0xffffffff }));
+expects("an NPU that DCMI does not find", ascend, ["error device-lost NPU2"], ({ npus }) =>
+  set(npus[2], { health: 0xffffffff }),
+);
 
 const hccs = (npus) => npus.map((one) => one.hccs);
 expects("an HCCS link at half width", ascend, ["error hccs-lanes NPU3"], ({ npus }) => npus[3].hccs.lanes.fill(2, 6));
 expects("an HCCS link that is down", a3, ["error hccs-lanes NPU3"], ({ npus }) => npus[3].hccs.lanes.fill(0, 6));
 expects("an HCCS port that no NPU uses", a3, [], ({ npus }) => hccs(npus).map(({ lanes }) => lanes.fill(0, 6)));
-expects("unhealthy HCCS everywhere", ascend, ["error hccs-lanes NPU0"], ({ npus }) => set(hccs(npus), { pcs: 1, lanes: [0] }));
-expects("an HCCS link layer that is down", ascend, ["error hccs-lanes NPU1"], ({ npus }) => set(npus[1].hccs, { hdlc: 0 }));
+expects("unhealthy HCCS everywhere", ascend, ["error hccs-lanes NPU0"], ({ npus }) =>
+  set(hccs(npus), { pcs: 1, lanes: [0] }),
+);
+expects("an HCCS link layer that is down", ascend, ["error hccs-lanes NPU1"], ({ npus }) =>
+  set(npus[1].hccs, { hdlc: 0 }),
+);
 expects("a driver that does not tell the link layer", ascend, [], ({ npus }) => set(hccs(npus), { hdlc: 0 }));
-expects("cards that call the HCCS they lack unhealthy", alone(inferenceServer), [], ({ npus }) => set(npus, { hccs: { pcs: 1, lanes: [0, 0] } }));
+expects("cards that call the HCCS they lack unhealthy", alone(inferenceServer), [], ({ npus }) =>
+  set(npus, { hccs: { pcs: 1, lanes: [0, 0] } }),
+);
 
 const fallBack = (npus, one, wordFor) =>
   npus.forEach((other, at) => {

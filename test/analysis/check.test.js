@@ -132,7 +132,9 @@ healthy("ACS on a drive's port", ({ drives }) => set(drives[0].parent, { acs: 0x
 for (const [name, acs] of Object.entries({ "completion redirect": 0x08, "egress control": 0x20 }))
   faulty(`ACS ${name} alone`, ["warning acs null"], ({ ports }) => set(ports.slice(0, 5), { acs }));
 for (const device of [0x2340, 0x237f, 0x297e, 0x31a1, 0x31ff])
-  healthy(`the thin link of superchip GPU ${device.toString(16)}`, ({ gpus }) => set(gpus, { device, link: { speed: 4, width: 1 } }));
+  healthy(`the thin link of superchip GPU ${device.toString(16)}`, ({ gpus }) =>
+    set(gpus, { device, link: { speed: 4, width: 1 } }),
+  );
 healthy("ACS that only validates sources", ({ ports }) => set(ports, { acs: 0x01 }));
 healthy("isolation in a guest", (parts) => [isolate(parts), set(parts.machine, { guest: true })]);
 healthy("isolation on a pass-through host", (parts) => [isolate(parts), set(parts.gpus, { driver: "vfio-pci" })]);

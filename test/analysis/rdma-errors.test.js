@@ -30,7 +30,9 @@ test("counts that rise within one boot are an error", () => {
 test("the counters of the functions that manage NVSwitches are not read, with or without root", () => {
   const vpd = Buffer.from("\x90\x0e\x00VA\x0bSMDL=SW_MNG\x78", "latin1");
   const isRead = (count, extra) => {
-    const functions = Array.from({ length: count }, (_, at) => nic({ rdma: { name: `mlx5_${at}`, ports: [activePort()] }, ...extra }));
+    const functions = Array.from({ length: count }, (_, at) =>
+      nic({ rdma: { name: `mlx5_${at}`, ports: [activePort()] }, ...extra }),
+    );
     const machine = assignAddresses({ numaNodes: 1, hostBridges: [hostBridge(0, [rootPort(functions)])] });
     return serializeSnapshot(snapshotOf(machine)).includes("counters/");
   };

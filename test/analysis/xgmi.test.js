@@ -25,7 +25,11 @@ test("a lost link is an error on its two ends", async () => {
 });
 
 test("a route through another GPU, which weighs two hops, is no link", async () => {
-  const links = [[1, 2, XGMI], [1, 3, XGMI], [2, 3, XGMI, 1, 30]];
+  const links = [
+    [1, 2, XGMI],
+    [1, 3, XGMI],
+    [2, 3, XGMI, 1, 30],
+  ];
   assert.equal(found(await collectAmdGpus(links)), [["error", "GPU1", "GPU2"]]);
 });
 

@@ -153,7 +153,10 @@ testNeeding([compiler], "DCMI gives each NPU's health and its network port's", a
 testNeeding([compiler], "the 950's links come from the newer call, whichever interface lists it", async () => {
   for (const cardsToo of [false, true]) {
     const { link } = matrix(await snapshotOf({ ...ubServer(), kinds: ["dcmi"], cardsToo }));
-    assert.equal(link, square(8, (a, b) => (a >> 2 === b >> 2 ? "UB" : "SYS")));
+    assert.equal(
+      link,
+      square(8, (a, b) => (a >> 2 === b >> 2 ? "UB" : "SYS")),
+    );
   }
 });
 
@@ -161,7 +164,10 @@ testNeeding([compiler], "HCCS lanes and speeds are those that npu-smi prints", a
   const machine = hccsServer();
   machine.npus[1].hccs.lanes = [4, 2, 1, 0, 4, 4, 4];
   const { attributes } = npusOf(await snapshotOf(machine))[1];
-  assert.equal(attributes.filter(({ name }) => name.startsWith("HCCS")).map(({ value }) => value), ["OK", "4, 2, 1, 0, 4, 4, 4", "224, 112, 56, 0, 224, 224, 224"]);
+  assert.equal(
+    attributes.filter(({ name }) => name.startsWith("HCCS")).map(({ value }) => value),
+    ["OK", "4, 2, 1, 0, 4, 4, 4", "224, 112, 56, 0, 224, 224, 224"],
+  );
 });
 
 test.run();

@@ -176,7 +176,8 @@ testNeeding([compiler], "CUDA is kept from MPS, wherever its daemon listens", as
 testNeeding([compiler], "each level of nvmlGpuTopologyLevel_t has nvidia-smi's word", async () => {
   const machine = { ...nvswitchServer(), kinds: ["nvml"] };
   const words = ["PIX", "PXB", "PHB", "NODE", "SYS"];
-  for (const [at, word] of words.entries()) machine.gpus[0].ancestors[at + 1] = machine.gpus[at + 1].ancestors[0] = word;
+  for (const [at, word] of words.entries())
+    machine.gpus[0].ancestors[at + 1] = machine.gpus[at + 1].ancestors[0] = word;
   assert.equal(matrix(await snapshotOf(machine)).pcie[0].slice(1, 6), words);
 });
 

@@ -35,9 +35,14 @@ test("only a permanent MAC is a serial number", () => {
 });
 
 test("a virtual function's GUID, which an administrator sets, is no serial number", () => {
-  const functions = [false, true].map((virtual, at) => nic({ virtual, serial: "02aabbfffeccdd00", rdma: { name: `mlx5_${at}`, ports: [] } }));
+  const functions = [false, true].map((virtual, at) =>
+    nic({ virtual, serial: "02aabbfffeccdd00", rdma: { name: `mlx5_${at}`, ports: [] } }),
+  );
   const nics = describe(machineOf(rootPort(functions))).nodes.filter(({ kind }) => kind === "nic");
-  assert.equal(nics.map(({ serials }) => serials.guid), ["02aabbfffeccdd00", undefined]);
+  assert.equal(
+    nics.map(({ serials }) => serials.guid),
+    ["02aabbfffeccdd00", undefined],
+  );
 });
 
 test("each of lspci's ACS flags is the bit that pci_regs.h gives it", () => {

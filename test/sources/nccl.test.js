@@ -68,10 +68,16 @@ test("a damaged file is refused with its line", () => {
 });
 
 test("a file that is imported and exported again keeps its link speeds", () => {
-  const links = (xml) => [...xml.matchAll(/busid="([^"]+)".*link_speed="([\d.]+)[^"]*" link_width="(\d+)"/g)].map(([, bus, speed, width]) => `${bus} ${+speed} ${width}`).sort();
+  const links = (xml) =>
+    [...xml.matchAll(/busid="([^"]+)".*link_speed="([\d.]+)[^"]*" link_width="(\d+)"/g)]
+      .map(([, bus, speed, width]) => `${bus} ${+speed} ${width}`)
+      .sort();
   for (const xml of [DUMP, sample("nccl-provider.xml")]) {
     const exported = links(hopscope(["export", "-", "--format", "nccl"], { input: xml }).stdout);
-    assert.equal(exported, links(xml).filter((link) => !link.endsWith(" 0")));
+    assert.equal(
+      exported,
+      links(xml).filter((link) => !link.endsWith(" 0")),
+    );
     assert.ok(exported.length > 1);
   }
 });

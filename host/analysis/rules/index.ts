@@ -28,8 +28,8 @@ import { npuNetworkRule } from "./machine/npu-network.js";
 import { numaRule } from "./machine/numa.js";
 import { nvlinkRule } from "./machine/nvlink.js";
 import { nvlinkErrorsRule } from "./machine/nvlink-errors.js";
-import { rdmaErrorsRule } from "./machine/rdma-errors.js";
 import { pcieErrorsRule } from "./machine/pcie-errors.js";
+import { rdmaErrorsRule } from "./machine/rdma-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
 import { xgmiRule } from "./machine/xgmi.js";
 import { expectAcsRule } from "./policy/expect-acs.js";
@@ -57,8 +57,8 @@ const LIST = [
   narrowSlotRule,
   pcieErrorsRule,
   nvlinkRule,
- nvlinkErrorsRule,
- xgmiRule,
+  nvlinkErrorsRule,
+  xgmiRule,
   fabricStateRule,
   cliqueSplitRule,
   npuHealthRule,
@@ -66,8 +66,8 @@ const LIST = [
   hccsLanesRule,
   npuLinkRule,
   rdmaPortRule,
- rdmaErrorsRule,
- acsRule,
+  rdmaErrorsRule,
+  acsRule,
   iommuRule,
   nearNicRule,
   numaRule,

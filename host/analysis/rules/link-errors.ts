@@ -18,14 +18,20 @@ export interface CountedLink {
 }
 
 function inWords({ damaged = 0, breaks = 0 }: LinkErrors, more = ""): string {
-  const counts = [breaks > 0 && plural(breaks, `${more}break`), damaged > 0 && plural(damaged, `${more}damaged packet`)];
+  const counts = [
+    breaks > 0 && plural(breaks, `${more}break`),
+    damaged > 0 && plural(damaged, `${more}damaged packet`),
+  ];
   return counts.filter(Boolean).join(" and ");
 }
 
 /** `unusual` are the counts that a healthy link does not reach, however long it has been up. */
 export function judgeLink(link: CountedLink, unusual: Required<LinkErrors>, out: Outcomes): void {
   const { node, name, errors, earlier, earlierErrors } = link;
-  if (!errors) return out.unchecked(node);
+  if (!errors) {
+    out.unchecked(node);
+    return;
+  }
   const rise = (key: keyof LinkErrors): number => (errors[key] ?? 0) - (earlierErrors?.[key] ?? Infinity);
   const [now, then] = [node, earlier].map((one) => Date.parse(one?.machine.snapshot.time ?? ""));
   const allowed = DAMAGED_EACH_HOUR * Math.max((now - then) / HOUR || 1, 1);

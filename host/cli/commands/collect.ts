@@ -1,18 +1,11 @@
-import { collect, DEFAULT_TIMEOUT_SECONDS, SOURCE_KINDS } from "../../collect/index.js";
+import { collect, SOURCE_KINDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
-import { LIBRARY_COLLECTORS } from "../../collect/libraries/index.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
+import { LIBRARY_OPTIONS, librariesIn, TEXT, TIMEOUT_OPTION } from "../collect-options.js";
 import { defineCommand } from "../command.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
-
-const KINDS = LIBRARY_COLLECTORS.map(({ kind }) => kind);
-const flagOf = (kind: string): string => `${kind}-library`;
-const TEXT = { type: "string", requiresArg: true } as const;
-const LIBRARY_OPTIONS: Record<never, never> = Object.fromEntries(
-  KINDS.map((kind) => [flagOf(kind), { ...TEXT, group: "Load this file in place of the usual library:" }]),
-);
 
 /** Most machines lack most libraries, so absence is news only of a source that was asked for by name. */
 function noticesOf({ sources }: Snapshot, named: string[] = []): string[] {
@@ -34,12 +27,7 @@ export const collectCommand = defineCommand({
   options: {
     root: { ...TEXT, describe: "Read DIR/sys and DIR/proc, and nothing of this machine" },
     host: { ...TEXT, describe: "The host name to record" },
-    timeout: {
-      type: "number",
-      requiresArg: true,
-      default: DEFAULT_TIMEOUT_SECONDS,
-      describe: "Seconds that each source may take",
-    },
+    timeout: TIMEOUT_OPTION,
     sources: { ...TEXT, describe: `Only these, with commas between: ${SOURCE_KINDS.join(", ")}` },
     ...SNAPSHOT_OPTIONS,
     dated: { type: "boolean", describe: "Keep it in the folder of -o as HOST.TIME.json, for `history`" },
@@ -49,8 +37,7 @@ export const collectCommand = defineCommand({
     const { root, host, timeout } = args;
     if (args.dated && (args.output ?? "-") === "-") throw new InputError("--dated needs a folder: give -o DIR/");
     const sources = args.sources?.split(/[\s,]+/).filter(Boolean);
-    const libraries = Object.fromEntries(KINDS.map((kind) => [kind, args[flagOf(kind)] as string | undefined]));
-    const snapshot = await collect({ root, host, timeout, sources, libraries });
+    const snapshot = await collect({ root, host, timeout, sources, libraries: librariesIn(args) });
     writeSnapshot(snapshot, args);
     notify(noticesOf(snapshot, sources));
   },

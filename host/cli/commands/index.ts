@@ -15,6 +15,7 @@ export const COMMANDS = new Map<string, () => Promise<Command>>([
   ["export", async () => (await import("./export.js")).exportCommand],
   ["report", async () => (await import("./report.js")).reportCommand],
   ["redact", async () => (await import("./redact.js")).redactCommand],
+  ["selftest", async () => (await import("./selftest.js")).selftestCommand],
   ["validate", async () => (await import("./validate.js")).validateCommand],
 ]);
 

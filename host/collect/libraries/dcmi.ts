@@ -1,4 +1,4 @@
-import { SUPER_POD_QUERY, VIRTUAL_DIE } from "../../sources/dcmi/constants.js";
+import { HCCS_LANES, HCCS_STATUS, SUPER_POD_QUERY, VIRTUAL_DIE } from "../../sources/dcmi/constants.js";
 import { DCMI_ERRORS } from "../../sources/library/errors.js";
 import { type LibraryCollector, numberFrom, orderedPairs, stoppedBy, upTo } from "../collector.js";
 import type { Library } from "../library.js";
@@ -46,7 +46,7 @@ function askChip(dcmi: Library, chip: number[]): number | undefined {
   dcmi.call("dcmi_get_device_chip_info", ...chip, outBytes(100));
   dcmi.call("dcmi_get_device_die_v2", ...chip, VIRTUAL_DIE, outBytes(DIE_ID_BYTES));
   dcmi.call("dcmi_get_device_info", ...chip, ...infoQuery(SUPER_POD));
- return logical;
+  return logical;
 }
 
 function askCards(dcmi: Library): Outcome | undefined {
@@ -62,10 +62,12 @@ function askCards(dcmi: Library): Outcome | undefined {
   for (const chip of chips) {
     dcmi.call("dcmi_get_device_health", ...chip, outUint());
     dcmi.call("dcmi_get_device_network_health", ...chip, outInt());
- for (const info of [HCCS_STATUS, HCCS_LANES]) dcmi.call("dcmi_get_device_info", ...chip, ...infoQuery(info));
- }
+    for (const info of [HCCS_STATUS, HCCS_LANES]) dcmi.call("dcmi_get_device_info", ...chip, ...infoQuery(info));
+  }
   for (const card of cards) dcmi.call("dcmi_get_card_elabel_v2", card, outBytes(1280));
-  const links = orderedPairs(chips).map((pair) => dcmi.call("dcmi_get_topo_info_by_device_id", ...pair.flat(), outInt()));
+  const links = orderedPairs(chips).map((pair) =>
+    dcmi.call("dcmi_get_topo_info_by_device_id", ...pair.flat(), outInt()),
+  );
   const isRefused = links.length > 0 && links.every(({ code }) => code !== 0);
   if (isRefused && dcmi.call("dcmiv2_init").code === 0) askLinksOf950(dcmi, logicalIds);
   const failed = counts.find((call) => call.code !== 0);
@@ -87,7 +89,7 @@ function askDevices(dcmi: Library): boolean {
     dcmi.call("dcmiv2_get_device_network_health", device, outInt());
   }
   askLinksOf950(dcmi, devices);
- return devices.length > 0;
+  return devices.length > 0;
 }
 
 export const dcmiCollector: LibraryCollector = {

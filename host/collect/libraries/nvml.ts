@@ -1,5 +1,12 @@
 import { NVML_ERRORS, whyNot } from "../../sources/library/errors.js";
-import { DRIVER_GPUS, FABRIC_VERSIONS, FIELD, IMEX_CHANNELS, PLATFORM_VERSION } from "../../sources/nvml/constants.js";
+import {
+  DRIVER_GPUS,
+  ERROR_FIELDS,
+  FABRIC_VERSIONS,
+  FIELD,
+  IMEX_CHANNELS,
+  PLATFORM_VERSION,
+} from "../../sources/nvml/constants.js";
 import { type LibraryCollector, numberFrom, orderedPairs, stoppedBy, upTo } from "../collector.js";
 import type { Library } from "../library.js";
 import {
@@ -91,10 +98,10 @@ function askLinks(nvml: Library, gpu: Parameter): void {
     nvml.call("nvmlDeviceGetNvLinkVersion", gpu, link, outUint());
     nvml.call("nvmlDeviceGetNvLinkRemoteDeviceType", gpu, link, outInt());
     nvml.call("nvmlDeviceGetNvLinkRemotePciInfo_v2", gpu, link, outBytes(PCI_INFO_BYTES));
- // What the first link does not count, none does.
- const answered = counters.filter((field) => askField(nvml, gpu, field, link) !== undefined);
- if (answered.length > 0 || state === 1) counters = answered;
- }
+    // What the first link does not count, none does.
+    const answered = counters.filter((field) => askField(nvml, gpu, field, link) !== undefined);
+    if (answered.length > 0 || state === 1) counters = answered;
+  }
   for (const link of upTo(askField(nvml, gpu, FIELD.c2cCount))) {
     askField(nvml, gpu, FIELD.c2cState, link);
     askField(nvml, gpu, FIELD.c2cSpeed, link);

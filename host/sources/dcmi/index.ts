@@ -7,6 +7,7 @@ import { mayHideDevices } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
 import { asSerial, inStruct, redactCalls } from "../redaction/calls.js";
 import { type Chip, readChips } from "./chips.js";
+import { readHccs } from "./hccs.js";
 
 /** DCMI's own numbering, which is not that of ACL's bits. */
 const WORDS: Record<number, string> = { 1: "SYS", 2: "PHB", 3: "HCCS", 4: "PXB", 5: "PIX", 6: "SIO", 7: "HCCS_SW" };
@@ -29,7 +30,7 @@ function readPairs(calls: Calls, chips: Chip[]): PairFact[] {
 function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source, cite);
   const chips = readChips(calls);
- readHccs(calls, chips);
+  readHccs(calls, chips);
   return {
     parts: chips.map(({ part }) => part),
     lists: "some",

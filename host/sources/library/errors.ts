@@ -8,7 +8,8 @@ export const NOT_SUPPORTED = "not supported";
 
 const [NO_PERMISSION, NO_DEVICE] = ["no permission", "no device"];
 
-export const [NVML_GPU_LOST, NVML_RESET_REQUIRED] = [15, 16];
+export const NVML_GPU_LOST = 15;
+export const NVML_RESET_REQUIRED = 16;
 
 export const NVML_ERRORS: ErrorNames = {
   1: "not initialised",

@@ -1,5 +1,6 @@
 import { FABRIC_HEALTH } from "../../model/fabric.js";
 import type { Part } from "../../model/facts.js";
+import { GIGATRANSFERS } from "../../model/link-speed.js";
 import type { Calls } from "../library/calls.js";
 import { known, STATE, serial } from "../library/facts.js";
 import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";
@@ -44,7 +45,7 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
       speed: cited(["link"], number("CurrPcieLinkGeneration")) || undefined,
       width: cited(["link"], number("CurrPcieLinkWidth")) || undefined,
       maxSpeed: cited(["linkLimit"], number("GpuMaxPcieLinkGeneration")) || undefined,
-      }),
+    }),
     linkLimit: known({
       speed: generation(cited(["linkLimit"], number("MaxPcieLinkGeneration"))),
       width: lanes(cited(["linkLimit"], number("MaxPcieLinkWidth"))),

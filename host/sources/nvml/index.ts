@@ -17,7 +17,15 @@ const ANCESTOR_WORDS: Record<number, string> = { 0: "PIX", 10: "PIX", 20: "PXB",
 /** No permission, and blocked by a cgroup: the GPU is hidden, not broken. */
 const HIDDEN = [4, 17];
 const P2P_CAPABILITIES = ["reads", "writes", "over NVLink", "atomics", "over PCIe"];
-const LINK_TOPICS = ["links", "nvlinks", "NVLink version", "NVLink speed", "NVLinks down", "NVLink errors", "C2C links"];
+const LINK_TOPICS = [
+  "links",
+  "nvlinks",
+  "NVLink version",
+  "NVLink speed",
+  "NVLinks down",
+  "NVLink errors",
+  "C2C links",
+];
 const P2P_OK = 0;
 const P2P_UNKNOWN = 6;
 

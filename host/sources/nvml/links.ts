@@ -1,8 +1,9 @@
-import type { Attribute, FabricLink, Part } from "../../model/facts.js";
+import { groupBy, sumKnown } from "../../model/collections.js";
+import type { Attribute, FabricLink, LinkErrors, Part } from "../../model/facts.js";
 import type { Calls } from "../library/calls.js";
 import { isFault, NVML_ERRORS } from "../library/errors.js";
 import { attribute, known, STATE } from "../library/facts.js";
-import { FIELD } from "./constants.js";
+import { ERROR_FIELDS, FIELD } from "./constants.js";
 import { addressIn, fieldValue, PCI_INFO_BYTES } from "./structs.js";
 
 /** By NVML's version code, which is not the generation: its name, and MB/s of one link one way. */
@@ -62,8 +63,11 @@ function totalOf(speeds: (number | undefined)[]): number | undefined {
 }
 
 function byFarEnd(links: Link[], from: string): FabricLink[] {
-  const groups = groupBy(links.filter(({ far }) => far), ({ far, to }) => `${far} ${to}`);
-return [...groups.values()].map((group) => {
+  const groups = groupBy(
+    links.filter(({ far }) => far),
+    ({ far, to }) => `${far} ${to}`,
+  );
+  return [...groups.values()].map((group) => {
     const megabytes = totalOf(group.map((link) => link.megabytes));
     return known({
       kind: "nvlink",
@@ -135,14 +139,18 @@ export function readLinks(calls: Calls, gpu: number, from: string, gpus: Part[])
   return {
     links: [...byFarEnd(up, from), ...c2c.links],
     nvlinks: { total, active: up.length },
- errors,
+    errors,
     attributes: [
       ...attribute("NVLink version", distinct(up.map((link) => link.version))),
       ...attribute("NVLink speed", distinct(up.map((link) => link.megabytes)), { unit: "MB/s per link", state: true }),
       ...attribute("NVLinks down", up.length < total ? down.join(", ") || undefined : undefined, STATE),
-      ...attribute("NVLink errors", errors && `${errors.damaged ?? "?"} damaged, ${errors.breaks ?? "?"} breaks`, STATE),
- ...c2c.attributes,
- ],
- complete: up.every((link) => link.far),
+      ...attribute(
+        "NVLink errors",
+        errors && `${errors.damaged ?? "?"} damaged, ${errors.breaks ?? "?"} breaks`,
+        STATE,
+      ),
+      ...c2c.attributes,
+    ],
+    complete: up.every((link) => link.far),
   };
 }

@@ -1,9 +1,12 @@
+import { sumKnown } from "../../model/collections.js";
 import type { Attribute, Interface, Part, Port } from "../../model/facts.js";
 import { parseSpeed } from "../../model/link-speed.js";
 import type { SysfsFunction } from "../../snapshot/snapshot.js";
+import { known } from "../library/facts.js";
 import { memoize } from "../memoize.js";
 import type { Strings } from "./recorder.js";
 import { applyProductData } from "./vpd.js";
+import { PORT_COUNTERS } from "./walk-function.js";
 
 /** Decimal, or hexadecimal after `0x`; a negative number is the kernel's "unknown". */
 export const count = memoize((text) => {
@@ -30,15 +33,16 @@ function readPorts(files: Strings, folder: string): Port[] {
   return [...numbers].map((number) => {
     const file = (name: string): string | undefined =>
       files[`${prefix}${number}/${name}`]?.replace(/^\d+: /, "").trim();
-    const counted = (names: string[]): number | undefined => sumKnown(names.map((name) => count(file(`counters/${name}`))));
+    const counted = (names: string[]): number | undefined =>
+      sumKnown(names.map((name) => count(file(`counters/${name}`))));
     const errors = known({ damaged: counted(PORT_COUNTERS.damaged), breaks: counted(PORT_COUNTERS.breaks) });
     return {
- number,
+      number,
       state: file("state"),
       physicalState: file("phys_state"),
       gigabits: Number.parseFloat(file("rate") ?? "") || undefined,
       linkLayer: file("link_layer"),
- ...(errors && { errors }),
+      ...(errors && { errors }),
     };
   });
 }

@@ -1,5 +1,6 @@
 import type { SysfsFunction } from "../../snapshot/snapshot.js";
 import { type Recorder, type Strings, toHex } from "./recorder.js";
+import { isManagement } from "./vpd.js";
 import { walkConfig } from "./walk-config.js";
 
 export const CONFIG_SUSPENDED = "the device is suspended";
@@ -48,7 +49,11 @@ function mayBeRestricted(recorder: Recorder, { path, files, vpd }: SysfsFunction
 function walkCounters(recorder: Recorder, entry: SysfsFunction): void {
   const ports = Object.keys(entry.files).flatMap((name) => /^.*\/ports\/\d+\/(?=state$)/.exec(name) ?? []);
   if (ports.length === 0 || mayBeRestricted(recorder, entry)) return;
-  for (const name of ports.flatMap((port) => Object.values(PORT_COUNTERS).flat().map((one) => `${port}counters/${one}`))) {
+  for (const name of ports.flatMap((port) =>
+    Object.values(PORT_COUNTERS)
+      .flat()
+      .map((one) => `${port}counters/${one}`),
+  )) {
     const text = recorder.text(`${entry.path}/${name}`);
     // One refusal is all that a function which we did not know to be restricted costs.
     if (text === undefined) return;
@@ -124,7 +129,7 @@ export function walkFunction(recorder: Recorder, path: string): SysfsFunction | 
   if (isNic && present.has("vpd") && !present.has("physfn") && !asleep) {
     const vpd = recorder.ranges(`${path}/vpd`, (read) => toHex(read(0, MAX_VPD_BYTES)));
     if (vpd) result.vpd = vpd;
- }
- if (!asleep && present.has("infiniband") && !present.has("physfn")) walkCounters(recorder, result);
+  }
+  if (!asleep && present.has("infiniband") && !present.has("physfn")) walkCounters(recorder, result);
   return result;
 }

@@ -41,7 +41,14 @@ function interfaceFolders({ net, rdma, serial, fn = 0, addressType = 0 }) {
   const mac = id && `${id.slice(0, 6)}${id.slice(10)}`.match(/../g).join(":");
   const portFiles = ({ state, physical, gigabits, layer, counters }) => ({
     ...lines({ state, phys_state: physical, rate: `${gigabits} Gb/sec (4X)`, link_layer: layer }),
-    counters: lines({ symbol_error: 0, port_rcv_errors: 0, link_downed: 0, link_error_recovery: 0, local_link_integrity_errors: 0, ...counters }),
+    counters: lines({
+      symbol_error: 0,
+      port_rcv_errors: 0,
+      link_downed: 0,
+      link_error_recovery: 0,
+      local_link_integrity_errors: 0,
+      ...counters,
+    }),
   });
   return {
     ...(net && { net: { [net]: lines({ address: mac, addr_assign_type: addressType, operstate: "up" }) } }),

@@ -34,7 +34,8 @@ export const hccsLanesRule = defineRule({
         return all.some((other) => other[link] > 0) ? `link ${link + 1} is down` : [];
       });
       if (!isWired) {
-        const isTold = links.length > 0 || node.isFabricListed || connections.some(({ a, b }) => a === node || b === node);
+        const isTold =
+          links.length > 0 || node.isFabricListed || connections.some(({ a, b }) => a === node || b === node);
         if (!isTold) out.unchecked(node);
       } else if (isHealthy === false || weak.length > 0) {
         const says = [...(isHealthy === false ? ["is not healthy"] : []), ...weak].join(", ");

@@ -11,12 +11,14 @@ export const nvlinkErrorsRule = defineRule({
   scope: "machine",
   isMoot: listsAccelerators,
   text: {
-    finds: "A GPU whose NVLinks have had to recover, or have counted a million damaged packets; with a baseline from the same boot, a new recovery, or over 120 damaged packets an hour.",
+    finds:
+      "A GPU whose NVLinks have had to recover, or have counted a million damaged packets; with a baseline from the same boot, a new recovery, or over 120 damaged packets an hour.",
     severity: "error if rising; else warning",
     needs: "NVML's error counters for each NVLink",
     spares: "GPUs with no NVLink up, and a few replays and CRC errors.",
     cost: "A marginal link slows collectives, and may stop the job with Xid 74.",
-    remedy: "Find the link with `nvidia-smi nvlink -e`, reset the GPU, and if the count rises again reseat the bridge, module or tray.",
+    remedy:
+      "Find the link with `nvidia-smi nvlink -e`, reset the GPU, and if the count rises again reseat the bridge, module or tray.",
   },
   run({ machine, earlier: sameBoot }, out) {
     for (const node of acceleratorsOf(machine, NVIDIA)) {

@@ -10,10 +10,12 @@ export const rdmaErrorsRule = defineRule({
   name: "rdma-errors",
   scope: "machine",
   text: {
-    finds: "An RDMA port that has gone down or recovered 10 times, or has counted 10,000 symbol and receive errors; with a baseline from the same boot, a new break, or over 120 errors an hour.",
+    finds:
+      "An RDMA port that has gone down or recovered 10 times, or has counted 10,000 symbol and receive errors; with a baseline from the same boot, a new break, or over 120 errors an hour.",
     severity: "error if rising; else warning",
     needs: "the counters of each RDMA port (sysfs, with the driver loaded)",
-    spares: "A few breaks, as a switch's restart gives; ports that are down; the functions that manage NVSwitches, whose counters are not read.",
+    spares:
+      "A few breaks, as a switch's restart gives; ports that are down; the functions that manage NVSwitches, whose counters are not read.",
     cost: "A marginal cable slows collectives across nodes, and a break ends them.",
     remedy: "Clean or replace the cable and its transceivers; `mlxlink -m -c` shows the signal.",
   },
