@@ -136,9 +136,9 @@ export function decodeConfigSpace(machine: Machine, pieces: Table, text: StaticA
     decodeFunction(machine, node, config);
   }
   for (let node = 0; node < machine.count; node++) {
-    for (let column = Node.Speed; column <= Node.MaxWidth; column++) {
+    for (let column = Node.Speed; column <= Node.CapableWidth; column++) {
       const value = machine.get(column, node);
-      const highest = column == Node.Speed || column == Node.MaxSpeed ? 7 : 32;
+      const highest = column == Node.Speed || column == Node.MaxSpeed || column == Node.CapableSpeed ? 7 : 32;
       if (value <= 0 || value > highest) machine.set(column, node, UNKNOWN);
     }
     const high = machine.get(Node.SerialHigh, node);

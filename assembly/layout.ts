@@ -27,6 +27,9 @@ export enum Node {
   Width,
   MaxSpeed,
   MaxWidth,
+  /** What both ends can do: as a source tells it, and on a link's owner as the tree does. */
+  CapableSpeed,
+  CapableWidth,
   Megabytes,
   Numa,
   PhysicalFunction,
@@ -58,10 +61,8 @@ export enum Node {
   Slot,
   /** The number of that slot, unless reading it needed root. */
   ListedSlot,
-  /** The function that speaks for the link above this device. The four below are set on that one. */
+  /** The function that speaks for the link above this device. The two below are set on that one. */
   LinkOwner,
-  CapableSpeed,
-  CapableWidth,
   /** MB/s one way as trained now, and as it would be under load. */
   Bandwidth,
   LoadedBandwidth,

@@ -11,7 +11,7 @@ test("text and XML give one GPU alike, and only a whole list gives indices", () 
   for (const part of [fromText, fromXml]) {
     assert.equal(pick(part, "address", "link", "memoryBytes", "serials"), {
       address: "0000:a1:00.0",
-      link: { speed: 5, width: 8, maxSpeed: 5, maxWidth: 16 },
+      link: { speed: 5, width: 8, maxSpeed: 5 },
       memoryBytes: 81559 * 2 ** 20,
       serials: { uuid: "5ec2e700-1111-2222-3333-444455556661", board: "1650000007701" },
     });

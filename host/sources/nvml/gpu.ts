@@ -1,16 +1,11 @@
 import { FABRIC_HEALTH } from "../../model/fabric.js";
 import type { Part } from "../../model/facts.js";
-import { GIGATRANSFERS } from "../../model/link-speed.js";
 import type { Calls } from "../library/calls.js";
 import { known, STATE, serial } from "../library/facts.js";
 import { fabricAttributes, platformAttributes, readFabric } from "./fabric.js";
 import { addressIn, PCI_INFO_BYTES } from "./structs.js";
 
 export const gpuId = (index: number): string => `nvml:${index}`;
-
-const generation = (code = 0): number | undefined => (GIGATRANSFERS[code - 1] ? code : undefined);
-
-const lanes = (count = 0): number | undefined => (count >= 1 && count <= 32 ? count : undefined);
 
 /** One GPU, but for its links. */
 export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
@@ -47,8 +42,8 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
       maxSpeed: cited(["linkLimit"], number("GpuMaxPcieLinkGeneration")) || undefined,
     }),
     linkLimit: known({
-      speed: generation(cited(["linkLimit"], number("MaxPcieLinkGeneration"))),
-      width: lanes(cited(["linkLimit"], number("MaxPcieLinkWidth"))),
+      speed: cited(["linkLimit"], number("MaxPcieLinkGeneration")) || undefined,
+      width: cited(["linkLimit"], number("MaxPcieLinkWidth")) || undefined,
     }),
     memoryBytes: cited(["memory"], number("MemoryInfo")),
     numa: nodes && /^\d+$/.test(nodes) ? Number(nodes) : undefined,
