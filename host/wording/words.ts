@@ -105,6 +105,12 @@ export function aboutSome(nodes: MachineNode[], why: string): string {
   return `${listOf(distinct(nodes.map((node) => brief(node.cardDevice))), 4)}: ${why}`;
 }
 
+/** Of a device that is lost. */
+export function notAnswering(node: MachineNode | undefined): string {
+  const because = node?.part.lostBecause;
+  return because ? `not answering: ${because}` : "not answering, as if fallen off the bus";
+}
+
 export const ASLEEP = "asleep, and left so";
 
 export const BOTH_ENDS = "the trained link and the most that both of its ends can do (sysfs, or lspci -vvv as root)";

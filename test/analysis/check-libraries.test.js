@@ -52,6 +52,11 @@ expects("a link that is active with its traffic disabled", h100, ["error nvlink 
   set(gpus[5].links[0], { state: 3 }),
 );
 expects("a GPU that needs a reset", h100, ["error device-lost GPU3"], ({ gpus }) => set(gpus[3], { needsReset: true }));
+testNeeding([compiler], "a GPU that needs a reset is not said to be off the bus", async () => {
+  const [good, sick] = [await h100(() => {}), await h100(({ gpus }) => set(gpus[3], { needsReset: true }))];
+  for (const [{ message }] of [check(sick).findings, diff(good, sick).changes])
+    assert.match(message, "not answering: the GPU needs a reset");
+});
 expects("a GPU that a cgroup blocks", h100, [], ({ faults }) => set(faults, { "nvmlDeviceGetHandleByIndex_v2.3": 17 }));
 expects("a narrow link that only NVML sees", alone(nvswitchServer), ["error link-width GPU2"], ({ gpus }) =>
   set(gpus[2], { width: 8 }),

@@ -78,8 +78,8 @@ pageTest(
 
 pageTest("JSON Lines, and the files of a report, are fleets too", async (page, visit) => {
   const all = snapshots().filter((_, at) => at < 9 && !NODES[at].fault);
-  const stream = join(scratch(), "fleet.jsonl");
-  writeFileSync(stream, all.map((snapshot) => serializeSnapshot(snapshot, { compact: true })).join("\r\n"));
+  const stream = join(scratch(), "fleet.gz");
+  writeFileSync(stream, gzipSync(all.map((snapshot) => serializeSnapshot(snapshot, { compact: true })).join("\r\n")));
   await visit(ANALYZER);
   await drop(page, stream);
   assert.is(await page.locator(".fleet h2").textContent(), `${all.length} nodes in 3 groups, 0 outliers`);

@@ -18,6 +18,7 @@ import {
   listOf,
   located,
   mention,
+  notAnswering,
   noun,
   plural,
   subject,
@@ -128,7 +129,7 @@ const nowAndBefore =
 
 const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
   [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing") + doubtOfAbsence(members[0].old)],
-  [ChangeType.Lost]: ["missing", (members) => presence(owns(members), "not answering, as if fallen off the bus")],
+  [ChangeType.Lost]: ["missing", (members) => presence(owns(members), notAnswering(members[0].now))],
   [ChangeType.Unlisted]: [
     "missing",
     ([{ own, old, now }]) => {

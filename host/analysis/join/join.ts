@@ -1,6 +1,5 @@
 // Several sources describe one machine. Here their parts become one list, the most trusted word first.
-
-import { withoutUnknowns } from "../../model/collections.js";
+import { differ, withoutUnknowns } from "../../model/collections.js";
 import type { Part } from "../../model/facts.js";
 import type { Disagreement, Joined, JoinedParts, Origin, Reading } from "../../model/reading.js";
 import { VENDORS } from "../../model/vendors.js";
@@ -84,7 +83,7 @@ export class Join implements JoinedParts {
     const index = this.find(part);
     if (index === undefined) return;
     const { serials, vendor } = this.nodes[index].part;
-    const differ = (a: unknown, b: unknown): boolean => a !== undefined && b !== undefined && a !== b;
+
     if (differ(serials?.uuid, part.serials?.uuid) || differ(vendor, part.vendor)) return;
     ids.set(part.id, index);
     this.nodes[index].origins.push(origin);

@@ -37,9 +37,25 @@ export function judgeLink(link: CountedLink, unusual: Required<LinkErrors>, out:
   const allowed = DAMAGED_EACH_HOUR * Math.max((now - then) / HOUR || 1, 1);
   if (rise("breaks") > 0 || rise("damaged") > allowed) {
     const risen = inWords({ damaged: rise("damaged"), breaks: rise("breaks") }, "more ");
-    out.fault({ severity: "error", nodes: [node], say: `${name}: ${risen} than in the baseline` });
+    out.fault({
+      severity: "error",
+      nodes: [node],
+      evidence: null,
+      expected: "steady counts",
+      seen: risen,
+      alike: "rising",
+      say: `${name}: ${risen} than in the baseline`,
+    });
   } else if ((errors.breaks ?? 0) >= unusual.breaks || (errors.damaged ?? 0) >= unusual.damaged) {
     const say = `${name}: ${inWords(errors)} since the driver started`;
-    out.fault({ severity: "warning", nodes: [node], evidence: [errors.breaks], say });
+    out.fault({
+      severity: "warning",
+      nodes: [node],
+      evidence: [errors.breaks],
+      expected: "few or none",
+      seen: inWords(errors),
+      alike: "high",
+      say,
+    });
   } else out.fine();
 }

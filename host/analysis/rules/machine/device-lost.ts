@@ -1,6 +1,6 @@
 import type { MachineNode } from "../../../core/machine.js";
 import { groupBy } from "../../../model/collections.js";
-import { ASLEEP } from "../../../wording/words.js";
+import { ASLEEP, notAnswering } from "../../../wording/words.js";
 import { defineRule } from "../rule.js";
 
 function topmostLost(node: MachineNode): MachineNode {
@@ -19,7 +19,8 @@ export const deviceLostRule = defineRule({
     needs: "config space, or the vendor's library",
     spares: "A suspended device, and a GPU that a cgroup hides.",
     cost: "Jobs that are given this device fail.",
-    remedy: "Read the kernel log, check power and cooling, reseat the card and power-cycle the node.",
+    remedy:
+      "Reset a GPU that asks for it. Otherwise read the kernel log, check power and cooling, reseat the card and power-cycle the node.",
   },
   run({ machine }, out) {
     const all = machine.treeOrder.filter((node) => node.isLost && node.matters && !node.isDeclared);
@@ -34,7 +35,7 @@ export const deviceLostRule = defineRule({
         expected: "answering",
         seen: "not answering",
         nodes: told.length > 0 ? told : group,
-        say: (who) => `${who}: still listed, but not answering, as if fallen off the bus`,
+        say: (who) => `${who}: still listed, but ${notAnswering(told[0])}`,
       });
     }
     for (const node of machine.devices.filter(({ isLive }) => isLive)) {

@@ -40,7 +40,15 @@ export const hccsLanesRule = defineRule({
       } else if (isHealthy === false || weak.length > 0) {
         const says = [...(isHealthy === false ? ["is not healthy"] : []), ...weak].join(", ");
         const severity = isHealthy === false || hasWhole ? "error" : "warning";
-        out.fault({ severity, nodes: [node], key: says, evidence: [says], say: (who) => `${who}: HCCS ${says}` });
+        out.fault({
+          severity,
+          nodes: [node],
+          key: says,
+          evidence: [says],
+          expected: `healthy, ${WHOLE} lanes`,
+          seen: says,
+          say: (who) => `${who}: HCCS ${says}`,
+        });
       } else if (links.some(Boolean)) out.fine();
       else out.unchecked(node);
     }

@@ -131,6 +131,8 @@ export const kernelLogRule = defineRule({
         severity: faults[0].severity,
         nodes: node ? [node] : [],
         evidence: [words],
+        expected: "nothing logged",
+        seen: faults[0].words,
         say: `${who}, in the kernel log: ${words.join("; ")}${also}`,
       });
     }

@@ -2,14 +2,14 @@ import { NVIDIA } from "../../../model/vendors.js";
 import { mention } from "../../../wording/words.js";
 import { acceleratorsOf } from "../devices.js";
 import { judgeLink } from "../link-errors.js";
-import { defineRule, listsAccelerators } from "../rule.js";
+import { aboutOnly, defineRule } from "../rule.js";
 
 const UNUSUAL = { damaged: 1_000_000, breaks: 1 };
 
 export const nvlinkErrorsRule = defineRule({
   name: "nvlink-errors",
   scope: "machine",
-  isMoot: listsAccelerators,
+  isMoot: aboutOnly(NVIDIA),
   text: {
     finds:
       "A GPU whose NVLinks have had to recover, or have counted a million damaged packets; with a baseline from the same boot, a new recovery, or over 120 damaged packets an hour.",
