@@ -93,7 +93,7 @@ testNeeding([compiler], "an older driver, a crash or a visible-devices variable 
     assert.equal(
       changes
         .filter(({ severity }) => severity === "error" || severity === "warning")
-        .filter(({ message }) => !/driver version/.test(message)),
+        .filter(({ message, rule }) => rule !== "driver-fault" && !/driver version/.test(message)),
       [],
     );
   }

@@ -43,8 +43,6 @@ function toPart(address: string, lines: Line[]): Part {
   const part: Part = { id: address, type: "device", address, kind: "other" };
   if (lines.some(({ event }) => event?.kind === "sxid"))
     return { ...part, kind: undefined, vendor: NVIDIA.id, classCode: NVSWITCH_CLASS };
-  if (lines.some(({ driver }) => driver === "pcieport"))
-    return { ...part, type: "function", kind: undefined, bridge: true };
   if (!lines.some(({ driver }) => driver === "nvidia")) return part;
   const uuid = lines.findLast((line) => line.uuid)?.uuid;
   return { ...part, kind: "gpu", vendor: NVIDIA.id, serials: uuid ? { uuid } : undefined };
