@@ -232,6 +232,9 @@ export enum Fabric {
   Xgmi = 0x10,
   Nvlink = 0x20,
   Sio = 0x40,
+  XeLink = 0x80,
+  MetaxLink = 0x100,
+  Mdf = 0x200,
 }
 
 /** The bits of `aclrtGetDevicesTopo`. */

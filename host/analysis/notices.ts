@@ -21,7 +21,10 @@ function sourceNotices({ snapshot, readings }: Machine): string[] {
       }
       return status === "ok" || status === "absent" ? [] : [`${kind} is ${status}${reason ? `: ${reason}` : ""}`];
     }),
-    ...readings.flatMap(({ facts }) => facts.notices ?? []),
+    ...readings.flatMap(({ facts }) => {
+      const isMadeUp = readings.some((other) => other.facts !== facts && other.facts.lists !== "some");
+      return [...((!isMadeUp && facts.caveats) || []), ...(facts.notices ?? [])];
+    }),
   ];
 }
 

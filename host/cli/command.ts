@@ -47,6 +47,19 @@ export const FILE_ARGUMENT = {
   describe: "A snapshot or any file that hopscope reads; - is standard input. Without one: this machine",
 } as const;
 
+export const FILES_ARGUMENT = {
+  type: "string",
+  array: true,
+  describe:
+    "Snapshots or any files that hopscope reads, all of one machine; - is standard input. Without any: this machine",
+} as const;
+
+export const CHOOSE_OPTION = {
+  type: "string",
+  requiresArg: true,
+  describe: "The line of one of several matrices in a paste, or one of the hosts in a log",
+} as const;
+
 export const OUTPUT_OPTION = { alias: "o", type: "string", requiresArg: true, describe: "Write to this file" } as const;
 
 export const TEXT_OR_JSON = { choices: ["text", "json"], default: "text", describe: "Output format" } as const;

@@ -1,14 +1,11 @@
 // Reading and writing files.
 import { type BigIntStats, closeSync, existsSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { analyze } from "../analysis/join/analyze.js";
-import { open } from "../analysis/open/index.js";
 import { jsonLines } from "../analysis/open/json-lines.js";
-import type { Machine } from "../core/machine.js";
 import { InputError, naming } from "../snapshot/errors.js";
 import type { Policy } from "../snapshot/generated/policy.js";
 import { enforceLimit } from "../snapshot/limits.js";
-import type { Snapshot } from "../snapshot/snapshot.js";
 import { saveFile } from "./save-file.js";
 import { pause, STDOUT, writeStream } from "./streams.js";
 
@@ -50,12 +47,12 @@ export function* chunksOf(descriptor: number, start: number | null = null, expec
 }
 
 /** Reads a pipe too, and stops at the limit rather than at its end. */
-function readAll(descriptor: number): Buffer {
+export function readAll(descriptor: number, head?: Buffer): Buffer {
   const { size } = fstatSync(descriptor);
   enforceLimit("fileBytes", size, "bytes");
-  const chunks: Buffer[] = [];
-  let total = 0;
-  for (const chunk of chunksOf(descriptor, null, size)) {
+  const chunks = head ? [head] : [];
+  let total = head?.length ?? 0;
+  for (const chunk of chunksOf(descriptor, null, size - total)) {
     chunks.push(chunk);
     total += chunk.length;
     enforceLimit("fileBytes", total, "bytes");
@@ -87,25 +84,15 @@ export function readBytes(file: string): Buffer {
   return file === "-" ? withFile(file, "read", () => readAll(0)) : withDescriptor(file, readAll);
 }
 
+export const isSosreport = (path: string): boolean => existsSync(join(path, "sos_commands"));
+
 /** Whether the path holds the snapshots of many nodes. */
 export function isFleet(path: string | undefined): path is string {
   if (path === undefined || !existsSync(path)) return false;
   const stats = statSync(path);
   return stats.isFile()
     ? withDescriptor(path, (file) => jsonLines(chunksOf(file), path) !== undefined)
-    : stats.isDirectory();
-}
-
-/** A snapshot or any importable file; with no file, this machine. */
-export async function loadSnapshot(file: string | undefined): Promise<Snapshot> {
-  return file === undefined
-    ? (await import("../collect/index.js")).collect()
-    : open(readBytes(file), displayName(file));
-}
-
-export async function loadMachine(file: string | undefined): Promise<Machine> {
-  const snapshot = await loadSnapshot(file);
-  return naming(file === undefined ? "this machine" : displayName(file), () => analyze(snapshot));
+    : stats.isDirectory() && !isSosreport(path);
 }
 
 function isInput({ dev, ino }: BigIntStats): boolean {

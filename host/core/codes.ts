@@ -67,5 +67,8 @@ export const FABRIC_BITS: Record<FabricName, Fabric> = {
   xgmi: Fabric.Xgmi,
   nvlink: Fabric.Nvlink,
   sio: Fabric.Sio,
+  xelink: Fabric.XeLink,
+  metaxlink: Fabric.MetaxLink,
+  mdf: Fabric.Mdf,
 };
 export const FABRIC_NAMES = namesOf(FABRIC_BITS);

@@ -53,6 +53,7 @@ function packNode(table: Table, row: number, { part, parent, origins }: Joined, 
 
   let flags = (part.declared ? Flag.Declared : 0) | (part.suspended ? Flag.Suspended : 0);
   flags |= (part.lost ? Flag.Lost : 0) | (part.bridge ? Flag.Bridge : 0);
+  if (part.uncounted) flags |= Flag.Important | Flag.CarriesImportant;
   if (part.acsControl !== undefined) flags |= Flag.ConfigRead;
 
   for (let at = 0; at < origins.length; at++) {

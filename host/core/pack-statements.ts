@@ -10,7 +10,7 @@ type Row = (number | undefined)[];
 const LINK_TYPES = { device: StatementType.DirectLink, switch: StatementType.SwitchLink, cpu: StatementType.CpuLink };
 
 /** Type, value and count. */
-function packPair({ dialect, word, aclMask }: PairFact, reading: Reading): Row {
+function packPair({ dialect, word, aclMask, classes: own }: PairFact, reading: Reading): Row {
   if (aclMask !== undefined) {
     const mask = /^\d+$/.test(aclMask) ? BigInt(aclMask) : 0n;
     return [StatementType.AclMask, Number(BigInt.asIntN(32, mask)), Number(BigInt.asIntN(32, mask >> 32n))];
@@ -19,7 +19,9 @@ function packPair({ dialect, word, aclMask }: PairFact, reading: Reading): Row {
   const type = dialect === "ascend" ? StatementType.AscendWord : nvidiaType;
   const { fabric, classes, count } = parseLinkWord(word ?? "") ?? {};
   if (fabric) return [type, FABRIC_BITS[fabric], count];
-  return classes ? [type, 0, classes.reduce((bits, name) => bits | CLASS_BITS[name], 0)] : [type, undefined, undefined];
+  return classes
+    ? [type, 0, (own ?? classes).reduce((bits, name) => bits | CLASS_BITS[name], 0)]
+    : [type, undefined, undefined];
 }
 
 export interface StatementOrigin {
@@ -46,6 +48,8 @@ export function packStatements(
     for (const fact of reading.facts.pairs ?? []) {
       const [from, to] = [find(fact.from), find(fact.to)];
       if (from === undefined || to === undefined || to === from) continue;
+      // nvidia-smi goes on printing the links of a GPU that it has lost.
+      if (reading.rank === "imported" && (join.nodes[from].part.lost || join.nodes[to].part.lost)) continue;
       const peerAccess = fact.peerAccess === undefined ? undefined : Number(fact.peerAccess);
       rows.push([from, to, ...packPair(fact, reading), undefined, peerAccess, source]);
       origins.push({ reading, fact });

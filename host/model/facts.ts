@@ -2,7 +2,7 @@
 
 import type { ConfigPiece } from "../snapshot/snapshot.js";
 import type { KernelLog } from "./events.js";
-import type { LinkDialect } from "./link-words.js";
+import type { LinkDialect, PcieClassName } from "./link-words.js";
 
 /** In the order that reports list them. */
 export const KINDS = ["gpu", "npu", "accelerator", "nic", "storage", "other"] as const;
@@ -62,6 +62,9 @@ export interface Indices {
   aclPhysical?: number;
   rocm?: number;
   opencl?: number;
+  /** The numbers of Intel's `xpu-smi` and MetaX's `mx-smi`. */
+  xpu?: number;
+  mx?: number;
 }
 
 export interface Port {
@@ -185,6 +188,10 @@ export interface Part {
   serials?: Serials;
   /** Equal on a NIC and on its DMA function in another tree (vital product data `V3`). */
   twinKey?: string;
+  /** What its vendor's tool printed in place of an answer, or as a warning, in our words. */
+  complaint?: string;
+  /** It is one of the devices that another source lists, and nothing tells which. It is judged, but not counted. */
+  uncounted?: boolean;
   /** A NIC function that only manages a fabric, such as NVSwitch's on B200. */
   management?: boolean;
   indices?: Indices;
@@ -235,6 +242,38 @@ export interface PairFact {
   aclMask?: string;
   /** Whether each can reach the other's memory. */
   peerAccess?: boolean;
+  /** Why not, where that is told: the GPU's model, the chipset, the path between them, or a driver's setting. */
+  peerDenial?: "model" | "chipset" | "topology" | "setting";
+  /** What the word stands for here, where that is not what it usually does. */
+  classes?: PcieClassName[];
+}
+
+/** How one of a job's GPUs exchanged data with a peer, as NCCL logged it. */
+export interface Transport {
+  /** The id of the part on this machine. */
+  local: string;
+  /** The other's id, if it is on this machine too. */
+  peer?: string;
+  via: "p2p" | "shm" | "net";
+  /** The rest is for `net`. */
+  network?: JobNetwork["type"];
+  /** The NIC's name, and NCCL's own number for it. */
+  nic?: string;
+  nicNumber?: number;
+  /** Data goes straight between the GPU and the NIC, and not through the host's memory. */
+  gpuDirect?: boolean;
+}
+
+export interface JobNetwork {
+  /** `ib` is any RDMA verbs device, RoCE included. */
+  type: "ib" | "socket" | "plugin";
+  /** As NCCL calls it: `IB`, `Socket`, `AWS Libfabric`. */
+  name: string;
+}
+
+export interface JobFacts {
+  network?: JobNetwork;
+  transports: Transport[];
 }
 
 export interface NumaNode {
@@ -289,8 +328,11 @@ export interface Facts {
   links?: FabricLink[];
   pairs?: PairFact[];
   system?: SystemFacts;
+  job?: JobFacts;
   log?: KernelLog;
   attributes?: Attribute[];
   /** For the user: what this source could not tell, and why. */
   notices?: string[];
+  /** The same, where it no longer matters once another source lists the bus. */
+  caveats?: string[];
 }

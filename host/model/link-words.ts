@@ -1,8 +1,9 @@
 // The words of the link matrix, as vendors' tools print them.
 
 export type PcieClassName = "X" | "PIX" | "PXB" | "PHB" | "NODE" | "SYS";
-export type FabricName = "c2c" | "ub" | "hccs-switch" | "hccs" | "xgmi" | "nvlink" | "sio";
-export type LinkDialect = "nvidia" | "ascend";
+export type FabricName =
+  "c2c" | "ub" | "hccs-switch" | "hccs" | "xgmi" | "nvlink" | "sio" | "xelink" | "metaxlink" | "mdf";
+export type LinkDialect = "nvidia" | "ascend" | "amd" | "intel" | "metax";
 
 export interface LinkWord {
   /** The tools that print it. */
@@ -14,22 +15,28 @@ export interface LinkWord {
 
 /** `NV#` stands for NV1, NV2 and so on. */
 export const LINK_WORDS = {
-  X: { dialects: ["nvidia", "ascend"] },
+  X: { dialects: ["nvidia", "intel", "metax", "ascend"] },
   "NV#": { dialects: ["nvidia"], fabric: "nvlink" },
   NVLink: { dialects: [], fabric: "nvlink" },
   C2C: { dialects: ["nvidia"], fabric: "c2c" },
-  XGMI: { dialects: [], fabric: "xgmi" },
+  XGMI: { dialects: ["amd"], fabric: "xgmi" },
+  MDF: { dialects: ["intel"], fabric: "mdf" },
+  "XL#": { dialects: ["intel"], fabric: "xelink" },
+  "XL*": { dialects: ["intel"], fabric: "xelink" },
+  MX: { dialects: ["metax"], fabric: "metaxlink" },
+  ETH: { dialects: ["metax"] },
+  PCIE: { dialects: ["amd"], classes: ["PIX", "PXB", "PHB", "NODE", "SYS"] },
   SIO: { dialects: ["ascend"], fabric: "sio" },
   HCCS: { dialects: ["ascend"], fabric: "hccs" },
   HCCS_SW: { dialects: ["ascend"], fabric: "hccs-switch" },
   XLink: { dialects: ["ascend"], fabric: "hccs" },
   XLink_SW: { dialects: ["ascend"], fabric: "hccs-switch" },
   UB: { dialects: ["ascend"], fabric: "ub" },
-  PIX: { dialects: ["nvidia", "ascend"], classes: ["PIX"] },
-  PXB: { dialects: ["nvidia", "ascend"], classes: ["PXB"] },
-  PHB: { dialects: ["nvidia", "ascend"], classes: ["PHB"] },
-  NODE: { dialects: ["nvidia"], classes: ["NODE"] },
-  SYS: { dialects: ["nvidia", "ascend"], classes: ["SYS"] },
+  PIX: { dialects: ["nvidia", "intel", "metax", "ascend"], classes: ["PIX"] },
+  PXB: { dialects: ["nvidia", "intel", "metax", "ascend"], classes: ["PXB"] },
+  PHB: { dialects: ["nvidia", "intel", "metax", "ascend"], classes: ["PHB"] },
+  NODE: { dialects: ["nvidia", "intel", "metax"], classes: ["NODE"] },
+  SYS: { dialects: ["nvidia", "intel", "metax", "ascend"], classes: ["SYS"] },
   // Before nvidia-smi had NODE, SOC was any path between host bridges.
   SOC: { dialects: ["nvidia"], classes: ["NODE", "SYS"] },
 } satisfies Record<string, LinkWord>;

@@ -15,11 +15,14 @@ export const NVIDIA: Vendor = { id: 0x10de, kind: "gpu", indices: ["nvml"], driv
 export const HUAWEI: Vendor = { id: 0x19e5, kind: "npu", indices: ["aclPhysical", "acl"] };
 export const AMD: Vendor = { id: 0x1002, kind: "gpu", indices: ["rocm"], driver: "amdgpu" };
 
+export const INTEL: Vendor = { id: 0x8086, kind: "gpu", indices: ["xpu"] };
+export const METAX: Vendor = { id: 0x9999, kind: "gpu", indices: ["mx"] };
+
 /** Where two number a device alike, the earlier keeps the label. */
-export const VENDORS: readonly Vendor[] = [NVIDIA, HUAWEI, AMD];
+export const VENDORS: readonly Vendor[] = [NVIDIA, HUAWEI, AMD, INTEL, METAX];
 
 export const MELLANOX_ID = 0x15b3;
-export const INTEL_ID = 0x8086;
+export const INTEL_ID = INTEL.id;
 
 export function numberGiven({ indices }: Vendor, part: Part): number | undefined {
   return part.indices && indices.map((index) => part.indices?.[index]).find((number) => number !== undefined);

@@ -4,6 +4,8 @@ import { InputError } from "./errors.js";
 export const LIMITS = {
   /** Bytes in one file, also after decompression. */
   fileBytes: 128 * 1024 * 1024,
+  /** Bytes of a bundle that is streamed, after decompression. */
+  bundleBytes: 64 * 1024 ** 3,
   /** How many times its own size a compressed file may become. A real archive of sysfs reaches a few hundred. */
   expansion: 2000,
   /** Characters in one tool's output. */
@@ -22,6 +24,8 @@ export const LIMITS = {
   xmlElements: 500_000,
   /** Files, folders and links in one archive. */
   archiveEntries: 500_000,
+  /** Files of one archive that are searched for tools' outputs. */
+  archiveTexts: 4096,
   /** Devices that one vendor's library lists. Each pair of them is asked about. */
   libraryDevices: 256,
   /** Cells in one matrix: 4,096 devices. */

@@ -1,4 +1,6 @@
 import { aclModule } from "./acl/index.js";
+import { amdSmi } from "./amd/amd-smi.js";
+import { rocmSmi } from "./amd/rocm-smi.js";
 import { cudaModule } from "./cuda/index.js";
 import { dcmiModule } from "./dcmi/index.js";
 import { hicr } from "./hicr/index.js";
@@ -7,13 +9,20 @@ import { hwlocModule } from "./hwloc-library.js";
 import { kernelLog } from "./kernel-log/index.js";
 import { lspci } from "./lspci/listing.js";
 import { lspciTree } from "./lspci/tree.js";
-import { npuSmi } from "./matrix/npu-smi.js";
-import { nvidiaSmi } from "./matrix/nvidia-smi.js";
+import { mxSmi, npuSmi, nvidiaSmi, xpuSmi } from "./matrix/dialects.js";
 import type { SourceModule } from "./module.js";
 import { nccl } from "./nccl.js";
+import { ncclLog } from "./nccl-log/index.js";
+import { npuSmiHccs } from "./npu-smi/hccs.js";
+import { npuSmiInfo } from "./npu-smi/info.js";
+import { nvidiaSmiList } from "./nvidia-smi/list.js";
+import { nvidiaSmiPeers } from "./nvidia-smi/peers.js";
 import { nvidiaSmiQuery } from "./nvidia-smi/query.js";
+import { nvidiaSmiSummary } from "./nvidia-smi/summary.js";
 import { nvmlModule } from "./nvml/index.js";
 import { openclModule } from "./opencl/index.js";
+import { lscpu, numactl } from "./processors.js";
+import { ibdev2netdev, ibstat } from "./rdma-tools.js";
 import { sysfs } from "./sysfs/index.js";
 import { cfgmgr } from "./windows/cfgmgr.js";
 import { windowsListing } from "./windows/listing.js";
@@ -34,8 +43,22 @@ export const SOURCE_MODULES: SourceModule[] = [
   lspciTree,
   nvidiaSmi,
   nvidiaSmiQuery,
+  nvidiaSmiSummary,
+  nvidiaSmiList,
+  nvidiaSmiPeers,
   npuSmi,
+  npuSmiInfo,
+  npuSmiHccs,
+  rocmSmi,
+  amdSmi,
+  xpuSmi,
+  mxSmi,
+  ibstat,
+  ibdev2netdev,
+  numactl,
+  lscpu,
   nccl,
+  ncclLog,
   windowsPnp,
   windowsListing,
   hicr,

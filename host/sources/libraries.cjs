@@ -5,6 +5,8 @@ module.exports = {
   encoding: () => require("@exodus/bytes/encoding-lite.js"),
   gzip: () => require("pako/browser/inflate"),
   hashes: () => require("@noble/hashes/sha2.js"),
+  tar: () => require("modern-tar"),
+  xz: () => require("xz-decompress"),
   xml: () => require("saxes"),
   yaml: () => require("yaml"),
 };

@@ -9,6 +9,8 @@ declare const libraries: {
   encoding(): { legacyHookDecode(bytes: Uint8Array): string };
   gzip(): Pick<typeof import("pako"), "Inflate">;
   hashes(): { sha256(bytes: Uint8Array): Uint8Array };
+  tar(): typeof import("modern-tar", { with: { "resolution-mode": "import" }});
+  xz(): typeof import("xz-decompress");
   xml(): typeof import("saxes");
   yaml(): typeof import("yaml");
 };

@@ -5,6 +5,12 @@ import type { Snapshot, Source } from "../snapshot/snapshot.js";
 import type { Redactor } from "./redaction/redactor.js";
 import type { Span } from "./text/spans.js";
 
+export interface Alternative {
+  /** What the user chooses it by: a host's name, or else the number of its first line. */
+  host?: string;
+  spans: Span[];
+}
+
 /** One kind of evidence. */
 export interface SourceModule {
   kind: string;
@@ -16,6 +22,10 @@ export interface SourceModule {
   recognise?(text: string): boolean;
   /** Where its output lies in a text that it recognises. Only that is stored; without this, all of it is. */
   find?(lines: string[]): Span[];
+  /** Where a text may hold several machines, or several states of one: each, if there is more than one. */
+  split?(lines: string[]): Alternative[];
+  /** The names under which a support bundle saves this tool's output. */
+  savedAs?: RegExp;
   /** Called only when the source has data. Throws `InputError` if that is damaged. */
   read(source: Source, snapshot: Snapshot, cite?: Cite): Facts;
   /** The source's data with stand-ins for its identifiers. Without this, redaction drops the source. */

@@ -9,6 +9,11 @@ const MEANINGS: Record<LinkKey | "?", string> = {
   NVLink: "NVLink, with the number of links not known",
   C2C: "a chip-to-chip link",
   XGMI: "AMD Infinity Fabric",
+  MDF: "two tiles of one Intel GPU",
+  "XL#": "# lanes of Xe Link",
+  "XL*": "Xe Link, through another tile",
+  MX: "MetaXLink",
+  ETH: "the GPUs' own Ethernet",
   SIO: "two dies of one chip",
   HCCS: "a direct HCCS link",
   HCCS_SW: "HCCS through a switch",
@@ -21,6 +26,7 @@ const MEANINGS: Record<LinkKey | "?", string> = {
   NODE: "between host bridges of one NUMA node",
   SYS: "between NUMA nodes",
   SOC: "between host bridges: NODE or SYS",
+  PCIE: "PCIe, by a path that the tool does not tell",
   "?": "not known from this evidence",
 };
 

@@ -218,7 +218,9 @@ export const PRODUCTS: Record<string, [maker: string, products: Record<string, s
 
 /** Empty when nothing is known of it. */
 export function productName({ origins, part, vendorId, deviceId }: MachineNode): string {
-  const fromLibrary = origins.find(({ reading, part }) => part.model && reading.traits.vendor);
+  const fromLibrary = origins.find(
+    ({ reading, part }) => reading.traits.vendor && part.model?.endsWith("...") === false,
+  );
   if (fromLibrary) return fromLibrary.part.model as string;
   if (!vendorId) return part.model ?? "";
   const [vendor, device] = [hex(vendorId, 4), deviceId === null ? "" : hex(deviceId, 4)];

@@ -32,9 +32,9 @@ test("a bad snapshot says what is wrong with it", () => {
   assertRefused('{"name": "x"}', /JSON, but not a snapshot/);
 });
 
-test("a file of no known format lists the known ones", () => {
+test("a file of no known format names the commands that help most", () => {
   for (const input of ["Dear all,\nmy GPU0 is slow.\n", "<html></html>", "null", Uint8Array.of(0x89, 0x50, 0, 0xff)]) {
-    assertRefused(input, /not a known format; .*snapshots.*hwloc XML.*lspci.*nvidia-smi.*npu-smi.*NCCL/);
+    assertRefused(input, /not a known format; .*hopscope collect.*lspci.*nvidia-smi/);
   }
 });
 
@@ -48,11 +48,11 @@ test("__proto__ is only a key", () => {
 });
 
 test("merging keeps each source once, under the first header that has one", () => {
-  const timed = { ...open(sample("hwloc-v3.xml")), time: "2025-01-02T03:04:05Z" };
-  const merged = merge([open(sample("nvidia-smi.txt")), snapshot, timed, open(saved)]);
+  const timed = { ...open(sample("ibstat.txt")), time: "2025-01-02T03:04:05Z" };
+  const merged = merge([open(sample("numactl.txt")), snapshot, timed, open(saved)]);
   assert.equal(
     merged.sources.map(({ kind }) => kind),
-    ["nvidia-smi", "hwloc-xml", "hwloc-xml"],
+    ["numactl", "hwloc-xml", "ibstat"],
   );
   assert.equal([merged.host, merged.time], ["twin", timed.time]);
   assert.equal(open(serializeSnapshot(merged)), merged);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { collect, describe, diff, merge, open, redact, serializeSnapshot } from "../../host/api/node.js";
+import { collect, describe, diff, open, redact, serializeSnapshot } from "../../host/api/node.js";
 import { SOURCE_MODULES } from "../../host/sources/index.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { BASE, baseText, FIXTURES, openFile, PASTES, sample } from "../support/formats.js";
@@ -213,7 +213,7 @@ test("XML comments and HiCR's free-form parts", () => {
 });
 
 test("a host that is named after a product changes no product", () => {
-  const snapshot = { ...merge([open(sample("flat-guest.txt")), open(sample("nvidia-smi.txt"))]), host: "nvidia" };
+  const snapshot = { ...open(sample("flat-guest.txt") + sample("nvidia-smi.txt")), host: "nvidia" };
   const names = (input) => describe(input).nodes.map(({ name, vendorId }) => [name, vendorId]);
   assert.equal(names(redact(snapshot)), names(snapshot));
 });

@@ -44,7 +44,7 @@ test("a wrong command line exits 2 with one line that says why", () => {
     [["matrx"], "Did you mean matrix"],
     [["matrix", "--format", "yaml"], "Choices"],
     [["matrix", "--colour"], "Unknown argument"],
-    [["matrix", "a", "b"], "Unknown argument"],
+    [["redact", "a", "b"], "Unknown argument"],
     [["matrix", "--", "a"], "unexpected argument"],
     [["check", "--policy", "a", "--policy", "b"], "more than once"],
     [["place", "--count", "many"], "must be a number"],

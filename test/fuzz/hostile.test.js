@@ -92,7 +92,10 @@ test("two functions at one address are refused", () => {
   const moved = ({ functions }) =>
     functions.push({ ...functions[0], path: functions[0].path.replace("pci0000:00", "pci0000:80") });
   assert.throws(() => matrix(serverWith(moved)), refusal(/listed twice/));
-  assertRefused(`${sample("flat-guest.txt")}\n${sample("flat-guest.txt")}`, /listed twice/);
+  assertRefused(
+    `${sample("flat-guest.txt")}\n${sample("flat-guest.txt").replace("3D controller", "Ethernet controller").replace("[0302]", "[0200]")}`,
+    /as another device/,
+  );
 });
 
 test("XML entities are neither expanded nor fetched", () => {

@@ -54,14 +54,14 @@ export const OVERSIZED = {
   text: [() => filling("00:00.0 0302: 10de:2330", "\n\tLatency: 0", LIMITS.fileBytes), "characters"],
   lines: [() => filling("00:00.0 0302: 10de:2330", "\n"), "lines"],
   "entries of an archive": [
-    () => tarOf(times(LIMITS.archiveEntries / 40 + 1, (index) => ({ path: `${index}${"/a".repeat(39)}` }))),
+    () => tarOf(times(LIMITS.archiveEntries / 40 + 1, (index) => ({ path: `sys/${index}${"/a".repeat(39)}` }))),
     "files in an archive",
   ],
   "one file behind many links": [
     () =>
       tarOf([
-        { path: "big", text: "0".repeat(MIB) },
-        ...times(256, (index) => ({ path: `sys/devices/pci0000:00/${addressOf(index)}/vendor`, target: "/big" })),
+        { path: "sys/big", text: "0".repeat(MIB) },
+        ...times(256, (index) => ({ path: `sys/devices/pci0000:00/${addressOf(index)}/vendor`, target: "/sys/big" })),
       ]),
     "through links",
   ],

@@ -1,4 +1,4 @@
-// npm run fuzz -- [--seconds N] [--seed S] [--first INDEX | --case INDEX] [--save FOLDER]
+// npm run fuzz -- [--seconds N] [--seed S] [--first INDEX | --case INDEX] [--only PATTERN] [--save FOLDER]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -14,10 +14,11 @@ const options = {
   seed: text("1"),
   first: text("0"),
   case: { type: "string" },
+  only: text(""),
   save: text(".cache/fuzz"),
 };
 const { values } = parseArgs({ options });
-const seeds = await loadSeeds({ wide: true });
+const seeds = (await loadSeeds({ wide: true })).filter(({ name }) => name.match(values.only));
 const counts = { read: 0, refused: 0, failed: 0 };
 const reported = new Set();
 

@@ -22,6 +22,11 @@ import { windowsNodes } from "../support/windows-machine.js";
 /** Larger files only make each case slower. */
 const MAX_BYTES = 300_000;
 
+const REAL_FILES = [
+  "corpus",
+  ...["amd", "nccl-log", "npu-smi", "nvidia-smi", "other"].map((name) => `samples/${name}`),
+];
+
 function seedsOfFile(path) {
   const bytes = readFileSync(path);
   const content = Buffer.from(decompress(bytes));
@@ -44,7 +49,7 @@ function seedsOfSnapshot(name, snapshot) {
 }
 
 function filesIn(folder) {
-  const names = readdirSync(folder, { recursive: true }).filter((name) => !/truth|expected|SOURCES/.test(name));
+  const names = readdirSync(folder, { recursive: true }).filter((name) => !/truth|expected|SOURCES|doc-new/.test(name));
   const paths = names.sort().map((name) => join(folder, name));
   return paths.filter((path) => statSync(path).isFile() && statSync(path).size <= MAX_BYTES);
 }
@@ -71,7 +76,12 @@ async function playedSnapshots() {
 
 /** With `wide`, also real machines' files where they are at hand, and this machine's own hwloc. */
 export async function loadSeeds({ wide = false } = {}) {
-  const folders = [join(FIXTURES, "formats"), BASE, ...(wide && shared.met ? [join(SHARED, "corpus")] : [])];
+  const folders = [
+    join(FIXTURES, "formats"),
+    join(FIXTURES, "cases/pastes"),
+    BASE,
+    ...(wide && shared.met ? REAL_FILES.map((folder) => join(SHARED, folder)) : []),
+  ];
   const snapshots = {
     kfd: await collectAmdGpus([
       [1, 2, XGMI],

@@ -77,7 +77,7 @@ test("a filtered listing invents no host bridge and claims no completeness", () 
 test("a plain listing places only what no bridge can be above", () => {
   const facts = factsOf(DECODED.replace(/^(\t.*)?\n/gm, ""));
   assert.equal([partOf(facts, "0000:00:1f.2").parent, partOf(facts, "0000:25:00.0").parent], ["0000:00", undefined]);
-  assert.match(facts.notices.join(), "which bridge");
+  assert.match(facts.caveats.join(), "which bridge");
 });
 
 test("virtual functions on a later bus hang from their physical function's port", () => {
@@ -128,7 +128,7 @@ test("cut-off output gives what it can, and says where it was cut", () => {
   ]) {
     const facts = factsOf(text);
     assert.is(facts.lists, "some", `${notice}`);
-    assert.match(facts.notices.join(), notice);
+    assert.match([...facts.notices, ...facts.caveats].join(), notice);
     for (const { id, parent } of facts.parts) assert.ok(id in whole && (!parent || parent === whole[id]), id);
   }
   assertRefused(TREE.replace(/ +/g, " "), /line 2: .*squeezed/);

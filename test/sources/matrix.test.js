@@ -73,24 +73,34 @@ test("npu-smi keeps its own words and numbers", () => {
   ]);
 });
 
-test("a peer-access table is passed over beside the matrix, and refused alone", () => {
+test("a peer-access table beside the matrix is a source of its own", () => {
   const peers = " \tGPU0\tGPU1\t\n GPU0\tX\tOK\t\n GPU1\tOK\tX\t\n\n";
   assert.equal(factsOf(peers + NVIDIA), factsOf(NVIDIA));
-  assertRefused(peers, /line 1: .*peer-access/);
+  assert.equal(words(factsOf(peers)), ["GPU0 GPU1 undefined"]);
 });
 
-test("a cut-off or damaged matrix is refused with its line", () => {
-  assertRefused(firstLines(NVIDIA, 1), /line 1: the matrix is cut off/);
-  assertRefused(firstLines(NVIDIA, 4), /line 4: the matrix is cut off.*NIC0NIC1/);
-  assertRefused(NVIDIA.slice(0, NVIDIA.indexOf("NODE\tSYS\t X ")), /line 6: the row of NIC1 is cut off: it has 2 of 5/);
-  assertRefused(NVIDIA.slice(0, NVIDIA.indexOf("  NIC1:")), /line 14: the NIC legend is cut off before NIC1/);
-  assertRefused(NPU.slice(0, NPU.indexOf("24-47")), /line 5: .*cut off in its affinity/);
-  assertRefused(NPU.slice(0, NPU.indexOf("24-47") + 4), /line 5: "24-4" .* not a list/);
-  assertRefused(NVIDIA.slice(NVIDIA.indexOf("\n") + 1), /line 1: .*no header/);
-  assertRefused(NVIDIA.replace(/^GPU1.*\n/m, ""), /line 3: expected the row/);
-  assertRefused(NVIDIA.replace("NV12", "NV1"), /line 3: GPU1 to GPU0 is NV12, but line 2 says NV1/);
-  assertRefused(NVIDIA.replace("PXB", "PBX"), /line 3: "PBX" .* no link word/);
-  assertRefused(NVIDIA + NVIDIA, /line 17: a second matrix/);
+test("a cut-off or damaged matrix loses only the cells that nothing else gives, and says where", () => {
+  const whole = words(factsOf(NVIDIA));
+  for (const [text, lost, notice] of [
+    [firstLines(NVIDIA, 4), ["NIC0 NIC1 SYS"], /line 4: the matrix is cut off.*NIC0, NIC1/],
+    [NVIDIA.slice(0, NVIDIA.indexOf("NODE\tSYS\t X ")), [], /line 6: the row of NIC1 is damaged/],
+    [NVIDIA.slice(0, NVIDIA.indexOf("  NIC1:")), [], /no name for NIC1/],
+    [NVIDIA.slice(NVIDIA.indexOf("\n") + 1), [], /line 1: .*no header/],
+    [NVIDIA.replace(/^GPU1.*\n/m, ""), [], /no row for GPU1/],
+    [NVIDIA.replace("NV12", "NV1"), ["GPU0 GPU1 NV12"], /GPU0-GPU1 \(NV1 and NV12\)/],
+    [NVIDIA.replace("PXB", "PBX"), [], /line 3: the row of GPU1 is damaged/],
+    [NVIDIA.replace("\tPXB", ""), [], /line 3: the row of GPU1 is damaged/],
+  ]) {
+    assert.equal(
+      words(factsOf(text)),
+      whole.filter((word) => !lost.includes(word)),
+      `${notice}`,
+    );
+    assert.match(factsOf(text).notices.join(), notice);
+  }
+  for (const length of [0, 4])
+    assert.is(factsOf(NPU.slice(0, NPU.indexOf("24-47") + length)).parts.at(-1).cpus, undefined);
+  assertRefused(NVIDIA.split("\n")[1], /line 1: no row of the matrix fits/);
 });
 
 test.run();

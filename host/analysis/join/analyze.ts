@@ -1,7 +1,10 @@
 import { buildMachine } from "../../core/build.js";
 import { Machine } from "../../core/machine.js";
+import { distinct } from "../../model/collections.js";
+import { expandList } from "../../model/ranges.js";
 import type { Reading } from "../../model/reading.js";
 import { RANKS } from "../../model/reading.js";
+import { numberedBy } from "../../model/vendors.js";
 import { naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
@@ -19,6 +22,25 @@ function precedence({ rank, facts, traits }: Reading): number {
   const addressless = facts.parts.length > 0 && facts.parts.every(({ address }) => !address);
   const fullness = ["functions", "devices", "some"].indexOf(facts.lists);
   return (addressless && rank !== "library" ? RANKS.length : RANKS.indexOf(rank)) * 3 + fullness;
+}
+
+/** Among pastes with no address the longest list comes first, so that the others join it by number. */
+function numbered({ facts: { parts }, rank }: Reading): number {
+  return rank === "library" || parts.some(({ address }) => address) ? 0 : parts.filter(numberedBy).length;
+}
+
+/** Some matrices give a device's CPUs and not its node, which the list of nodes then tells. */
+function addNodes({ nodes }: Join, readings: Reading[]): void {
+  const loose = nodes.filter(({ part }) => !part.address && part.cpus && part.numa === undefined);
+  const numaNodes =
+    loose.length > 0 ? readings.find(({ facts }) => facts.system?.numaNodes)?.facts.system?.numaNodes : undefined;
+  const owners = new Map(
+    numaNodes?.flatMap(({ id, cpus }) => (cpus ? expandList(cpus).map((cpu) => [cpu, id] as const) : [])),
+  );
+  for (const node of numaNodes ? loose : []) {
+    const [numa, ...others] = distinct(expandList(node.part.cpus as string).map((cpu) => owners.get(cpu)));
+    if (others.length === 0) node.part = { ...node.part, numa };
+  }
 }
 
 /** Reads every source of a snapshot, joins them and has the core work out the topology. */
@@ -40,11 +62,12 @@ export function analyze(input: MachineInput): Machine {
       },
     ];
   });
-  if (readings.length > 1) readings.sort((a, b) => precedence(a) - precedence(b));
+  if (readings.length > 1) readings.sort((a, b) => precedence(a) - precedence(b) || numbered(b) - numbered(a));
   const join = new Join();
   for (const reading of readings) {
     enforceLimit("functions", join.nodes.length + reading.facts.parts.length, "PCI functions");
     join.add(reading);
   }
+  addNodes(join, readings);
   return buildMachine(input, readings, join, { labels: assignLabels, product: productName });
 }

@@ -1,63 +1,124 @@
-import { compareAddresses } from "../../model/address.js";
+// Devices that a source names without an address, and which of the known ones they are.
+
+import { compareAddresses, formatAddress } from "../../model/address.js";
 import type { DeviceKind, Part } from "../../model/facts.js";
-import { MELLANOX_ID, VENDORS } from "../../model/vendors.js";
+import { rdmaName } from "../../model/ports.js";
+import type { JoinedParts, Reading } from "../../model/reading.js";
+import { HUAWEI, MELLANOX_ID, numberedBy, VENDORS } from "../../model/vendors.js";
 
 interface Family {
   what: string;
-  /** The number that the vendor's tool gives it. */
-  numberOf(part: Part): number | undefined;
+  /** The name that its vendor's tool knows it by. Two that have one are told apart by it. */
+  isNamed(part: Part): boolean;
+  /** A number that rises with the PCI address. */
+  numberOf(part: Part, all: Part[]): number | undefined;
   isMember(part: Part): boolean;
 }
 
 const CLASSES: Partial<Record<DeviceKind, number[]>> = { gpu: [0x03, 0x12], npu: [0x12], nic: [0x02] };
 
-const isOf = (part: Part, vendor: number, kind: DeviceKind): boolean =>
-  part.vendor === vendor && (part.kind === kind || Boolean(CLASSES[kind]?.includes((part.classCode ?? -1) >> 16)));
+function isOf(part: Part, vendor: number, kind: DeviceKind): boolean {
+  if (part.kind) return part.kind === kind && (part.vendor ?? vendor) === vendor;
+  const baseClass =
+    part.classCode === undefined
+      ? Number.parseInt(part.config?.[0]?.bytes.slice(22, 24) ?? "", 16)
+      : part.classCode >> 16;
+  return part.vendor === vendor && Boolean(CLASSES[kind]?.includes(baseClass));
+}
 
-/** Devices that their drivers number in order of PCI address. */
 const FAMILIES: Family[] = [
   ...VENDORS.map(
-    ({ id, kind, indices: [index] }): Family => ({
-      what: `${kind.toUpperCase()}s`,
-      numberOf: (part) => part.indices?.[index],
-      isMember: (part) => isOf(part, id, kind),
+    (vendor): Family => ({
+      what: `${vendor.kind.toUpperCase()}s`,
+      isNamed: (part) => part.indices?.[vendor.indices[0]] !== undefined,
+      // CUDA puts the fastest first, which among GPUs of one model is the order of address.
+      numberOf: (part, all) =>
+        part.indices?.[vendor.indices[0]] ??
+        (all.every(({ model }) => model === part.model) ? part.indices?.cuda : undefined),
+      isMember: (part) =>
+        isOf(part, vendor.id, vendor.kind) &&
+        (part.vendor !== undefined || part.address !== undefined || numberedBy(part) === vendor),
     }),
   ),
   {
     what: "NICs",
-    numberOf: (part) => {
-      const digits = /^mlx5_(\d+)$/.exec(part.interfaces?.find(({ type }) => type === "rdma")?.name ?? "")?.[1];
-      return digits === undefined ? undefined : Number(digits);
-    },
+    isNamed: (part) => rdmaName(part) !== undefined,
+    numberOf: (part) =>
+      [/^mlx5_(\d+)$/.exec(rdmaName(part) ?? "")].map((match) => (match ? Number(match[1]) : undefined))[0],
     isMember: (part) => isOf(part, MELLANOX_ID, "nic"),
   },
 ];
 
-/** Pairs numbered devices that have no address with known ones that have no number, where the counts agree. */
+/** udev's names spell the address: `roceP2p1s0f1`, `ibp24s0`. */
+function addressInName(part: Part): string | undefined {
+  const match = /^(?:ib|roce|iw|op|rdma)(?:P(\d{1,5}))?p(\d{1,3})s(\d{1,2})(?:f(\d))?$/.exec(rdmaName(part) ?? "");
+  const [domain, bus, device, fn] = match?.slice(1).map((digits) => Number(digits ?? 0)) ?? [];
+  return match ? formatAddress({ domain, bus, device, function: fn }) : undefined;
+}
+
+/** Still judged by the rules, but no longer a second GPU or NIC. */
+export const uncounted = (part: Part): Part => ({
+  ...part,
+  kind: "other",
+  uncounted: true,
+  label: `${part.label ?? part.address ?? part.id}?`,
+});
+
+export interface Pairing {
+  found: Map<Part, number>;
+  /** Parts that are among the known devices, and nothing tells which. */
+  doubles: Set<Part>;
+}
+
+/**
+ * Pairs them in order of address where the counts agree. Where they cannot be paired, one list is within the other,
+ * and the shorter is not counted.
+ */
 export function findByOrder(
-  nodes: { part: Part }[],
-  parts: Part[],
+  { nodes, byAddress, notices }: JoinedParts,
+  { facts: { parts }, rank, traits }: Reading,
   find: (part: Part) => number | undefined,
-  notices: string[],
-): Map<Part, number> {
-  const found = new Map<Part, number>();
-  const loose = nodes.length > 0 ? parts.filter((part) => !part.address && find(part) === undefined) : [];
+): Pairing {
+  const pairing: Pairing = { found: new Map(), doubles: new Set() };
+  const unknown =
+    nodes.length > 0 ? parts.filter((part) => !part.address && part.type === "device" && find(part) === undefined) : [];
+  if (unknown.length === 0) return pairing;
+  for (const part of unknown) {
+    const node = byAddress.get(addressInName(part) ?? "");
+    if (node !== undefined) pairing.found.set(part, node);
+  }
   // A library gives no address for a device that it has lost, which is then one of those that it does not name.
-  const named = new Set(loose.length > 0 ? parts.map(find) : []);
-  for (const { what, numberOf, isMember } of loose.length > 0 ? FAMILIES : []) {
-    const numbered = loose.filter((part) => numberOf(part) !== undefined);
-    const members = [...nodes.keys()].filter((node) => isMember(nodes[node].part) && !named.has(node));
-    if (numbered.length === 0 || members.length === 0) continue;
-    if (numbered.length !== members.length || members.some((node) => numberOf(nodes[node].part) !== undefined)) {
-      notices.push(
-        `${numbered.length} ${what} with no address cannot be told among the ${members.length} on the bus, and are listed apart`,
-      );
+  const taken = new Set([...parts.map(find), ...pairing.found.values()]);
+  for (const { what, isNamed, numberOf, isMember } of FAMILIES) {
+    const loose = unknown.filter(
+      (part) => !pairing.found.has(part) && isMember(part) && (rank !== "library" || isNamed(part)),
+    );
+    const areNamed = loose.every(isNamed);
+    const all = [...nodes.keys()].filter(
+      (node) => !taken.has(node) && isMember(nodes[node].part) && !(areNamed && isNamed(nodes[node].part)),
+    );
+    // A tool does not list what has fallen off the bus.
+    const members = all.length === loose.length ? all : all.filter((node) => !nodes[node].part.lost);
+    if (loose.length === 0 || members.length === 0) continue;
+    const numbers = new Map(loose.map((part) => [part, numberOf(part, loose)]));
+    // On an Atlas 800T A2, NPU 0 is at c1:00.0 and NPU 4 at 01:00.0.
+    const isOrdered = ![...numbers.values()].includes(undefined) && (traits.vendor !== HUAWEI || rank === "library");
+    if (loose.length === members.length && (isOrdered || loose.length === 1)) {
+      members.sort((a, b) => compareAddresses(nodes[a].part, nodes[b].part));
+      loose.sort((a, b) => (numbers.get(a) as number) - (numbers.get(b) as number));
+      for (const [at, part] of loose.entries()) pairing.found.set(part, members[at]);
+      if (nodes[members[0]].part.address)
+        notices.push(`${what} with no address are taken to be numbered in order of PCI address`);
       continue;
     }
-    members.sort((a, b) => compareAddresses(nodes[a].part, nodes[b].part));
-    numbered.sort((a, b) => (numberOf(a) as number) - (numberOf(b) as number));
-    for (const [at, part] of numbered.entries()) found.set(part, members[at]);
-    notices.push(`${what} with no address are taken to be numbered in order of PCI address`);
+    const told = `${loose.length} ${what} with no address cannot be told among ${members.length} others`;
+    if (rank === "library") notices.push(`${told}, and are listed apart`);
+    else {
+      // A NIC's name comes with its ports, which say more than its place.
+      if (loose.length < members.length && loose[0].kind !== "nic") for (const part of loose) pairing.doubles.add(part);
+      else for (const node of members) nodes[node].part = uncounted(nodes[node].part);
+      notices.push(`${told}; so that none counts twice, one of the two lists is marked "?" and left out of the matrix`);
+    }
   }
-  return found;
+  return pairing;
 }

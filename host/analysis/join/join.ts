@@ -3,7 +3,7 @@ import { differ, withoutUnknowns } from "../../model/collections.js";
 import type { Part } from "../../model/facts.js";
 import type { Disagreement, Joined, JoinedParts, Origin, Reading } from "../../model/reading.js";
 import { VENDORS } from "../../model/vendors.js";
-import { findByOrder } from "./by-order.js";
+import { findByOrder, uncounted } from "./by-order.js";
 
 const COMPARED = { vendor: "vendor id", device: "device id", numa: "NUMA node" } as const;
 const NESTED = ["link", "serials", "indices", "fabric", "npu", "errors"] as const;
@@ -22,7 +22,15 @@ function combine(first: Part, second: Part): Part {
   if (first.type === "device") part.type = second.type;
   part.declared = first.declared && second.declared;
   part.lost = first.lost || second.lost;
-  part.interfaces = union(first.interfaces, second.interfaces);
+  part.interfaces = union(first.interfaces, second.interfaces)?.map((one) => {
+    // A matrix's legend gives only the name.
+    const other = one.ports?.some(({ state }) => state)
+      ? undefined
+      : second.interfaces?.find(({ name }) => name === one.name);
+    return other?.ports?.some(({ state }) => state) ? { ...one, ports: other.ports } : one;
+  });
+  // nvidia-smi's table cuts a long name short.
+  if (first.model?.endsWith("...")) part.model = second.model ?? first.model;
   part.attributes = union(first.attributes, second.attributes);
   return part;
 }
@@ -59,7 +67,7 @@ export class Join implements JoinedParts {
       return;
     }
     const hasTree = this.nodes.some(({ parent }) => parent >= 0);
-    const byOrder = findByOrder(this.nodes, parts, (part) => this.find(part), this.notices);
+    const { found: byOrder, doubles } = findByOrder(this, reading, (part) => this.find(part));
     const unplaced: Part[] = [];
 
     for (const part of parts) {
@@ -69,6 +77,7 @@ export class Join implements JoinedParts {
       else if (hasTree && part.type !== "function" && part.type !== "device") continue;
       else if (!this.admits(part, reading)) continue;
       const node = found ?? this.create({ reading, part });
+      if (doubles.has(part)) this.nodes[node].part = uncounted(part);
       ids.set(part.id, node);
       if (part.parent !== undefined) unplaced.push(part);
     }

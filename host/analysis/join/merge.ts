@@ -1,6 +1,7 @@
 import { sameHost } from "../../model/hosts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { createSnapshot, type Snapshot, type Source } from "../../snapshot/snapshot.js";
+import { findConflict } from "./conflicts.js";
 
 function describe({ host, sources }: Snapshot): string {
   return `${host} (${sources[0]?.origin ?? "no sources"})`;
@@ -22,9 +23,15 @@ export function merge(snapshots: readonly Snapshot[]): Snapshot {
     const content = JSON.stringify([source.kind, source.status, source.data]);
     if (!sources.has(content)) sources.set(content, source);
   }
-  return createSnapshot([...sources.values()], {
+  const merged = createSnapshot([...sources.values()], {
     host: named[0]?.host,
     time: snapshots.find((snapshot) => snapshot.time)?.time,
     context: Object.fromEntries(snapshots.flatMap(({ context }) => Object.entries(context)).reverse()),
   });
+  const [a, b, reason] = findConflict(snapshots, merged) ?? [];
+  if (reason)
+    throw new InputError(
+      `${a?.sources[0]?.origin ?? "one file"} and ${b?.sources[0]?.origin ?? "another"} cannot be of one machine: ${reason}`,
+    );
+  return merged;
 }

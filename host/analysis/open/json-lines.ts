@@ -1,7 +1,8 @@
 // Many snapshots in one stream, one to a line. It is read a chunk at a time, since it need not fit in memory.
+
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
-import libraries from "../../sources/libraries.cjs";
+import { gunzipper, isGzip } from "../../sources/archive/decompress.js";
 
 export interface Line {
   name: string;
@@ -13,25 +14,17 @@ const [LINE_FEED, BRACE, BYTE_ORDER_MARK] = [0x0a, 0x7b, 0xef];
 /** Room for what a remote shell prints before the first snapshot. */
 const PREAMBLE_BYTES = 1 << 16;
 
-export const isGzip = ([first, second]: Uint8Array): boolean => first === 0x1f && second === 0x8b;
-
 /** The stream, gunzipped if it needs to be. Several gzip files may follow each other. */
 export function* plainChunks(chunks: Iterable<Uint8Array>): Generator<Uint8Array> {
   let isPacked: boolean | undefined;
-  let inflater: InstanceType<ReturnType<typeof libraries.gzip>["Inflate"]> | undefined;
+  const output: Uint8Array[] = [];
+  const inflater = gunzipper((piece) => void output.push(piece));
   for (const chunk of chunks) {
     isPacked ??= isGzip(chunk);
-    if (!isPacked) yield chunk;
-    else {
-      const output: Uint8Array[] = [];
-      if (!inflater || inflater.ended) inflater = new (libraries.gzip().Inflate)();
-      inflater.onData = (piece) => void output.push(piece);
-      inflater.push(chunk);
-      yield* output;
-      if (inflater.err) break;
-    }
+    if (isPacked) inflater.push(chunk);
+    yield* isPacked ? output.splice(0) : [chunk];
   }
-  if (inflater && (inflater.err || !inflater.ended)) throw new InputError("the gzip data is cut off or damaged");
+  if (isPacked) inflater.end();
 }
 
 /**

@@ -19,6 +19,7 @@ import { linkSpeedRule } from "./machine/link-speed.js";
 import { linkWidthRule } from "./machine/link-width.js";
 import { mixedFirmwareRule } from "./machine/mixed-firmware.js";
 import { narrowSlotRule } from "./machine/narrow-slot.js";
+import { ncclSocketRule } from "./machine/nccl-socket.js";
 import { nearNicRule } from "./machine/near-nic.js";
 import { noDriverRule } from "./machine/no-driver.js";
 import { notListedRule } from "./machine/not-listed.js";
@@ -31,6 +32,7 @@ import { nvlinkErrorsRule } from "./machine/nvlink-errors.js";
 import { pcieErrorsRule } from "./machine/pcie-errors.js";
 import { rdmaErrorsRule } from "./machine/rdma-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
+import { toolErrorRule } from "./machine/tool-error.js";
 import { xgmiRule } from "./machine/xgmi.js";
 import { expectAcsRule } from "./policy/expect-acs.js";
 import { expectCountRule } from "./policy/expect-count.js";
@@ -48,6 +50,7 @@ const LIST = [
   driverFaultRule,
   deviceLostRule,
   kernelLogRule,
+  toolErrorRule,
   noDriverRule,
   notListedRule,
   contradictionRule,
@@ -67,6 +70,7 @@ const LIST = [
   npuLinkRule,
   rdmaPortRule,
   rdmaErrorsRule,
+  ncclSocketRule,
   acsRule,
   iommuRule,
   nearNicRule,

@@ -5,19 +5,21 @@ import { checkText } from "../../render/text/check.js";
 import { InputError } from "../../snapshot/errors.js";
 import { plural } from "../../wording/words.js";
 import {
+  CHOOSE_OPTION,
   defineCommand,
   FAIL_ON_OPTION,
-  FILE_ARGUMENT,
+  FILES_ARGUMENT,
   GATE_FORMAT_OPTION,
   OUTPUT_OPTION,
   POLICY_OPTION,
 } from "../command.js";
 import { printGate, writePolicy } from "../gate.js";
-import { isFleet, loadMachine, loadPolicy } from "../io.js";
+import { isFleet, loadPolicy } from "../io.js";
+import { loadMachine } from "../load.js";
 import { notify } from "../streams.js";
 
 export const checkCommand = defineCommand({
-  usage: "check [file]",
+  usage: "check [files..]",
   summary: "What is wrong with a machine",
   examples: [
     ["check", "This machine, with no baseline"],
@@ -25,7 +27,7 @@ export const checkCommand = defineCommand({
     ["check good.json --init -o policy.json", "Write a policy from a good machine"],
     ["check --policy policy.json --format junit", "For a CI system"],
   ],
-  positionals: { file: FILE_ARGUMENT },
+  positionals: { files: FILES_ARGUMENT },
   options: {
     baseline: {
       type: "string",
@@ -42,26 +44,27 @@ export const checkCommand = defineCommand({
     },
     "fail-on": FAIL_ON_OPTION,
     format: GATE_FORMAT_OPTION,
+    choose: CHOOSE_OPTION,
     output: OUTPUT_OPTION,
   },
   async run(args) {
     const policy = await loadPolicy(args.policy);
     const required = args.require?.flatMap((rules) => rules.split(","));
-    if (isFleet(args.file)) {
+    const [file, ...others] = args.files ?? [];
+    if (others.length === 0 && isFleet(file)) {
       const { printFleet, printFleetDiff } = await import("../fleet/index.js");
-      if (isFleet(args.baseline))
-        return printFleetDiff([args.baseline], [args.file], args, { peers: args.peers, policy });
+      if (isFleet(args.baseline)) return printFleetDiff([args.baseline], [file], args, { peers: args.peers, policy });
       if (args.baseline !== undefined)
         throw new InputError(
-          `${args.file} holds many nodes, so --baseline must too; to hold them to one good node, write a policy from it with --init`,
+          `${file} holds many nodes, so --baseline must too; to hold them to one good node, write a policy from it with --init`,
         );
       const own =
         required &&
         validatePolicy({ version: POLICY_VERSION, ...policy, require: [...(policy?.require ?? []), ...required] });
-      return printFleet([args.file], args, { policy: own ?? policy });
+      return printFleet([file], args, { policy: own ?? policy });
     }
     const baseline = args.baseline === undefined ? undefined : await loadMachine(args.baseline);
-    const machine = await loadMachine(args.file);
+    const machine = await loadMachine(args.files, args);
     const report = check(machine, {
       baseline,
       policy,

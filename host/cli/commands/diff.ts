@@ -12,7 +12,8 @@ import {
   printReport,
   TEXT_OR_JSON,
 } from "../command.js";
-import { isFleet, loadMachine, loadPolicy } from "../io.js";
+import { isFleet, loadPolicy } from "../io.js";
+import { loadMachine } from "../load.js";
 
 export const diffCommand = defineCommand({
   usage: "diff <old> [new]",

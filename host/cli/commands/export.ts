@@ -3,7 +3,8 @@ import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../render/expor
 import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";
-import { loadMachine, loadPolicy, writeOutput } from "../io.js";
+import { loadPolicy, writeOutput } from "../io.js";
+import { loadMachine } from "../load.js";
 import { notify } from "../streams.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {

@@ -1,9 +1,7 @@
 import { analyze } from "../../analysis/join/analyze.js";
-import { merge } from "../../analysis/join/merge.js";
 import { machineNotices } from "../../analysis/notices.js";
-import { InputError } from "../../snapshot/errors.js";
-import { defineCommand } from "../command.js";
-import { loadSnapshot } from "../io.js";
+import { CHOOSE_OPTION, defineCommand } from "../command.js";
+import { loadSnapshot } from "../load.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 
@@ -24,12 +22,11 @@ export const importCommand = defineCommand({
   },
   options: {
     host: { type: "string", requiresArg: true, describe: "The host name to record" },
+    choose: CHOOSE_OPTION,
     ...SNAPSHOT_OPTIONS,
   },
   async run(args) {
-    if (args.files.filter((file) => file === "-").length > 1)
-      throw new InputError("standard input can be read only once");
-    const merged = merge(await Promise.all(args.files.map(loadSnapshot)));
+    const merged = await loadSnapshot(args.files, args);
     const snapshot = { ...merged, host: args.host ?? merged.host };
     // What cannot be read as one machine is refused before anything is saved.
     const notices = machineNotices(analyze(snapshot));

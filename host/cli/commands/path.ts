@@ -8,7 +8,8 @@ import { pathText } from "../../render/text/path.js";
 import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { readFleet } from "../fleet/index.js";
-import { isFleet, loadMachine } from "../io.js";
+import { isFleet } from "../io.js";
+import { loadMachine } from "../load.js";
 
 const DEVICE = {
   type: "string",

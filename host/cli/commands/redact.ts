@@ -1,6 +1,7 @@
 import { redact } from "../../analysis/redact.js";
 import { defineCommand, FILE_ARGUMENT } from "../command.js";
-import { loadMachine, readBytes } from "../io.js";
+import { readBytes } from "../io.js";
+import { loadMachine } from "../load.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 

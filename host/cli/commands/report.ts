@@ -9,7 +9,8 @@ import { fillAnalyzer } from "../../render/report.js";
 import { InputError } from "../../snapshot/errors.js";
 import { serializeSnapshot } from "../../snapshot/snapshot.js";
 import { defineCommand, OUTPUT_OPTION } from "../command.js";
-import { displayName, loadMachine, writeOutput } from "../io.js";
+import { displayName, writeOutput } from "../io.js";
+import { loadMachine } from "../load.js";
 import { shippedFile } from "../shipped.js";
 import { isTerminal, STDOUT } from "../streams.js";
 
@@ -45,7 +46,7 @@ export const reportCommand = defineCommand({
   async run({ files = [], output }) {
     if (output === undefined && isTerminal(STDOUT))
       throw new InputError("the page is not for a terminal; give -o report.html");
-    const machines = await Promise.all(files.map(loadMachine));
+    const machines = await Promise.all(files.map((file) => loadMachine(file)));
     const bases = files.map((file) => basename(displayName(file)));
     const snapshots = machines.map(({ snapshot }, at) => ({
       // Folders are named only where they tell two files apart.

@@ -5,11 +5,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { analyze } from "../../analysis/join/analyze.js";
 import { open } from "../../analysis/open/index.js";
-import { isGzip, jsonLines, type Line, plainChunks } from "../../analysis/open/json-lines.js";
+import { jsonLines, type Line, plainChunks } from "../../analysis/open/json-lines.js";
+import { hostsIn } from "../../analysis/open/text.js";
 import type { Machine } from "../../core/machine.js";
 import { naming } from "../../snapshot/errors.js";
-import { enforceLimit } from "../../snapshot/limits.js";
-import { chunksOf, displayName, noteInput, readBytes, withDescriptor, withFile } from "../io.js";
+import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
+import { isGzip } from "../../sources/archive/decompress.js";
+import { chunksOf, displayName, isSosreport, noteInput, readBytes, withDescriptor, withFile } from "../io.js";
+import { openSosreport } from "../load.js";
 
 /** A file, or with a `range` one line of it. */
 export interface Location extends Partial<Line> {
@@ -17,6 +20,8 @@ export interface Location extends Partial<Line> {
   path: string;
   /** Of the copy that is read in the file's place. Threads share it. */
   descriptor?: number;
+  /** One of the hosts of a log. */
+  host?: string;
 }
 
 /**
@@ -50,16 +55,28 @@ function linesOfFile(path: string): Location[] | undefined {
   });
 }
 
+function hostsOfFile(path: string): Location[] {
+  const [head] = withDescriptor(path, (file) => [chunksOf(file, 0).next().value as Buffer | undefined]);
+  const mayBeLog = head && head[0] !== 0x7b && !head.includes(0) && statSync(path).size <= LIMITS.textCharacters;
+  const hosts = mayBeLog ? naming(path, () => hostsIn(readBytes(path).toString())) : [];
+  return hosts.length > 0 ? hosts.map((host) => ({ name: `${path}: ${host}`, path, host })) : [{ name: path, path }];
+}
+
 /** A folder's files are not looked into yet: few are JSON Lines, and those fail to open as one snapshot. */
 function locateIn(path: string): Location[] {
   noteInput(path);
   if (path === "-") return withFile(path, "read", () => linesOfStream(path, 0));
   const stats = withFile(path, "read", () => statSync(path));
   if (stats.isFIFO()) return withDescriptor(path, (stream) => linesOfStream(path, stream));
-  if (!stats.isDirectory()) return linesOfFile(path) ?? [{ name: path, path }];
+  if (!stats.isDirectory()) return linesOfFile(path) ?? hostsOfFile(path);
+  if (isSosreport(path)) return [{ name: path, path }];
   // A name that starts with a dot is a snapshot still being written.
   const files = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }))
-    .filter((entry) => !entry.name.startsWith(".") && (entry.isFile() || entry.isSymbolicLink()))
+    .filter(
+      (entry) =>
+        !entry.name.startsWith(".") &&
+        (entry.isFile() || entry.isSymbolicLink() || isSosreport(join(path, entry.name))),
+    )
     .map(({ name }) => join(path, name));
   files.forEach(noteInput);
   return files.sort().map((file) => ({ name: file, path: file }));
@@ -88,7 +105,12 @@ function bytesAt({ path, range, descriptor }: Location): Buffer {
 }
 
 export function load(location: Location): Machine {
-  return naming(location.name, () => analyze(open(bytesAt(location), location.name)));
+  const { name, path, range, host } = location;
+  return naming(name, () => {
+    const snapshot =
+      !range && isSosreport(path) ? openSosreport(path) : open(bytesAt(location), name, { choose: host });
+    return analyze(host ? { ...snapshot, host } : snapshot);
+  });
 }
 
 /** One at a time, and the first that is damaged stops the rest. Standard input is one file, of any format. */

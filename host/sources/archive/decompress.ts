@@ -29,16 +29,33 @@ function boundedOutput(input: Uint8Array): { add(chunk: Uint8Array): void; join(
   };
 }
 
+/** Gives `add` the content of gzip data that comes a piece at a time. Several gzip files may follow each other. */
+export function gunzipper(add: (chunk: Uint8Array) => void): { push(bytes: Uint8Array): void; end(): void } {
+  let inflater: InstanceType<ReturnType<typeof libraries.gzip>["Inflate"]> | undefined;
+  const refuse = (): never => {
+    throw new InputError(`the gzip data is cut off or damaged (${inflater?.msg || "it ends early"})`);
+  };
+  return {
+    push(bytes) {
+      if (!inflater || inflater.ended) inflater = new (libraries.gzip().Inflate)({ chunkSize: CHUNK_BYTES });
+      inflater.onData = add;
+      inflater.push(bytes);
+      if (inflater.err) refuse();
+    },
+    end: () => inflater?.ended || refuse(),
+  };
+}
+
 function gunzip(bytes: Uint8Array): Uint8Array {
   const output = boundedOutput(bytes);
-  const inflater = new (libraries.gzip().Inflate)({ chunkSize: CHUNK_BYTES });
-  inflater.onData = output.add;
-  inflater.push(bytes, true);
-  if (inflater.err || !inflater.ended) {
-    throw new InputError(`the gzip data is cut off or damaged (${inflater.msg || "it ends early"})`);
-  }
+  const inflater = gunzipper(output.add);
+  inflater.push(bytes);
+  inflater.end();
   return output.join();
 }
+
+export const isGzip = ([first, second]: Uint8Array): boolean => first === 0x1f && second === 0x8b;
+export const isXz = (bytes: Uint8Array): boolean => String.fromCharCode(...bytes.subarray(0, 6)) === "\xfd7zXZ\0";
 
 function bunzip(bytes: Uint8Array): Uint8Array {
   const output = boundedOutput(bytes);
@@ -69,6 +86,8 @@ function bunzip(bytes: Uint8Array): Uint8Array {
 /** The content of a gzip or bzip2 file; anything else as it is. */
 export function decompress(bytes: Uint8Array): Uint8Array {
   const magic = String.fromCharCode(...bytes.subarray(0, 4));
-  if (magic.startsWith("\x1f\x8b")) return gunzip(bytes);
+  if (isGzip(bytes)) return gunzip(bytes);
+  if (isXz(bytes))
+    throw new InputError("xz is read only as a stream: give this file alone to `hopscope import`, or to `openStream`");
   return /^BZh[1-9]/.test(magic) ? bunzip(bytes) : bytes;
 }

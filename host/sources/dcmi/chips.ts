@@ -5,9 +5,8 @@ import { SDID } from "../../model/pods.js";
 import type { Calls, Struct } from "../library/calls.js";
 import { DCMI_ERRORS, whyNot } from "../library/errors.js";
 import { attribute, known, numberSharedFunctions, STATE, serial } from "../library/facts.js";
-import { SUPER_POD_QUERY, VIRTUAL_DIE } from "./constants.js";
+import { NPU_HEALTH, SUPER_POD_QUERY, VIRTUAL_DIE } from "./constants.js";
 
-const HEALTH = ["normal", "minor alarm", "major alarm", "critical alarm"];
 const NOT_FOUND = 0xffffffff;
 const NETWORK_HEALTH = [
   "working",
@@ -96,7 +95,7 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], readIndice
       ...attribute("Product", label?.text(0, 256)),
       ...attribute("Chip version", chip?.text(64, 32)),
       ...attribute("SuperPoD size", podSize && podSize !== NOT_FOUND ? podSize : undefined, { unit: "devices" }),
-      ...condition(ATTRIBUTES.npuHealth, names.health, HEALTH),
+      ...condition(ATTRIBUTES.npuHealth, names.health, NPU_HEALTH),
       ...condition(ATTRIBUTES.npuNetwork, names.network, NETWORK_HEALTH),
     ],
   }) as Part;

@@ -8,3 +8,5 @@ export const SUPER_POD_QUERY = [12, 1];
 /** Likewise `dcmi_hccs_statues` and `dcmi_hccs_lane_info`, with their sizes. */
 export const HCCS_STATUS = { query: [16, 0], bytes: 12 };
 export const HCCS_LANES = { query: [16, 1], bytes: 132 };
+/** By the code of a chip's health. */
+export const NPU_HEALTH = ["normal", "minor alarm", "major alarm", "critical alarm"];

@@ -38,6 +38,7 @@ export function readHwlocXml(text: string, cite?: Cite): Facts {
 export const hwlocXml: SourceModule = textModule({
   kind: "hwloc-xml",
   title: "hwloc XML",
+  savedAs: /lstopo.*xml/,
   rank: "imported",
   ...xmlDocument("topology"),
   read: readHwlocXml,

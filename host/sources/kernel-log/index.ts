@@ -92,6 +92,8 @@ function read(text: string, cite?: Cite): Facts {
 export const kernelLog = textModule({
   kind: "kernel-log",
   title: "a kernel log (dmesg, journal or syslog)",
+
+  savedAs: /dmesg$|journalctl_--no-pager(_--catalog)?_--boot$/,
   rank: "imported",
   traits: { onlyMentions: true },
   recognise: (text) => findLines(text).length > 0,

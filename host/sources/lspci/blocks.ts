@@ -1,9 +1,10 @@
 // lspci's output as one block for each function: its first line, decoded lines, and bytes.
+
 import { type Address, parseAddress } from "../../model/address.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { excerpt } from "../text/paste.js";
 import type { Span } from "../text/spans.js";
-import { ELISION } from "./filter.js";
+import { ELISION, isCommand, wasFiltered } from "./filter.js";
 
 export interface Block {
   line: number;
@@ -19,6 +20,8 @@ export interface Block {
   lastLine: number;
   /** Something follows the block: a blank line, or another function. */
   closed: boolean;
+  /** The command above it leaves functions out. */
+  filtered: boolean;
 }
 
 /** With `-PP` the addresses of the bridges above come first, and only the first has a domain. */
@@ -28,7 +31,7 @@ const STARTS_AS_TITLE = /^[ \t]{0,4}([0-9a-f]{4,8}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0
 export const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
 /** Most lines are neither a title nor a row, which this tells quickly. */
 const NUMBERED = /^[0-9a-f]{2,8}:/i;
-const COMMAND = /\blspci(\s+[-|]|\s*;|\s*$)/;
+
 /** The registers that people grep for. A function has one of each. */
 const REGISTER = /^[ \t]*(LnkCap|LnkSta|ACSCtl):[ \t]*(?:Port #|Speed |SrcValid)/im;
 /** The lines that the reader uses. They tell a block even in a paste that has lost its indentation. */
@@ -66,8 +69,7 @@ export function findBlocks(lines: string[]): Span[] {
     const distance = open ? at - open[1] : Infinity;
     const follows = (): boolean =>
       /^(\t| {4})/.test(raw) || ELISION.test(line) || STARTS_AS_TITLE.test(raw) || HEX_ROW.test(line);
-    if ((NUMBERED.test(line) && TITLE.test(line)) || (line.includes("lspci") && COMMAND.test(line)))
-      spans.push([at, at]);
+    if ((NUMBERED.test(line) && TITLE.test(line)) || isCommand(line)) spans.push([at, at]);
     else if (open && distance < LONGEST_UNREAD && READ.test(line)) open[1] = at;
     else if (open && line && distance <= (lines[at - 1]?.trim() ? 1 : 2) && follows()) open[1] = at;
     else if (REGISTER.test(line)) spans.push([at, at]);
@@ -92,10 +94,13 @@ export function readBlocks(text: string): { blocks: Block[]; damage?: string } {
   let block: Block | undefined;
   let damage: string | undefined;
   let selected: Address | undefined;
+  let filtered = false;
   const begin = (line: number, address?: Address, title?: string): Block => {
     if (block) block.closed = true;
     enforceLimit("functions", blocks.length + 1, "functions");
-    return blocks[blocks.push({ line, address, title, details: "", bytes: "", lastLine: line, closed: false }) - 1];
+    return blocks[
+      blocks.push({ line, address, title, details: "", bytes: "", lastLine: line, closed: false, filtered }) - 1
+    ];
   };
   const lines = text.split("\n");
   for (let index = 0; index < lines.length; index++) {
@@ -127,7 +132,8 @@ export function readBlocks(text: string): { blocks: Block[]; damage?: string } {
       if (!block) continue;
       block.details += `${line.replace(/\s+/g, " ")}\n`;
       block.lastLine = number;
-    } else if (line.includes("lspci") && COMMAND.test(line)) {
+    } else if (isCommand(line)) {
+      filtered = wasFiltered(line);
       [block, selected] = [undefined, parseAddress(/ -\w*s ?([\da-f:.]+)(?=[\s|]|$)/i.exec(line)?.[1] ?? "")];
     } else if (block && !block.closed && /^\s/.test(raw)) block.lastLine = number;
     // Somebody's own words part a bare title from the registers that follow them.

@@ -9,3 +9,5 @@ export function wasFiltered(text: string): boolean {
 export function keepingFilter(original: string, redacted: string): string {
   return wasFiltered(original) ? `$ lspci | grep\n${redacted}` : redacted;
 }
+
+export const isCommand = (line: string): boolean => line.includes("lspci") && /\blspci(\s+[-|]|\s*;|\s*$)/.test(line);

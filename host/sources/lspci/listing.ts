@@ -7,7 +7,7 @@ import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { findBlocks, hasBlocks, readBlocks } from "./blocks.js";
 import { type BusTree, linkBuses } from "./buses.js";
-import { ELISION, wasFiltered } from "./filter.js";
+import { ELISION } from "./filter.js";
 import { citeBlock, type Listed, readFragment, readFunction } from "./function.js";
 import { redactListing } from "./redact.js";
 import { withoutRepeats } from "./repeats.js";
@@ -54,7 +54,7 @@ function readListing(text: string, cite?: Cite): Facts {
   if (cite)
     for (const block of blocks)
       citeBlock(block, block.address ? formatAddress(block.address) : `line ${block.line}`, lines, cite);
-  const tree = linkBuses(listed, wasFiltered(text) || ELISION.test(text));
+  const tree = linkBuses(listed, blocks.every(({ filtered }) => filtered) || ELISION.test(text));
   const hasBuses = listed.some(({ buses }) => buses);
   const isWhole =
     tree.looksWhole && !damage && fragments.length === 0 && !mayBeCut(all, tree) && !(hasBuses && tree.hasGaps);
@@ -64,9 +64,10 @@ function readListing(text: string, cite?: Cite): Facts {
 
   if (fragments.length > 0)
     notices.push("some lspci lines do not say which function they are of; each is named by its line");
+  const caveats: string[] = [];
   if (tree.hasGaps && !hasBuses) {
-    notices.push("this lspci output does not say which bridge a device is under; `lspci -vvv` or `lspci -tv` does");
-  } else if (!isWhole) notices.push("this lspci output may be filtered or cut off, so devices may be absent from it");
+    caveats.push("this lspci output does not say which bridge a device is under; `lspci -vvv` or `lspci -tv` does");
+  } else if (!isWhole) caveats.push("this lspci output may be filtered or cut off, so devices may be absent from it");
   if (listed.some(({ block }) => /<access denied>/i.test(block.details))) {
     notices.push("lspci ran without root, so port types, links and ACS are unknown");
   }
@@ -78,12 +79,14 @@ function readListing(text: string, cite?: Cite): Facts {
     lists: isWhole ? "functions" : "some",
     slots,
     notices,
+    caveats,
   };
 }
 
 export const lspci: SourceModule = textModule({
   kind: "lspci",
   title: "lspci (plain, -vvv, -xxx)",
+  savedAs: /lspci/,
   rank: "imported",
   traits: { probes: true },
   recognise: hasBlocks,

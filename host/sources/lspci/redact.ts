@@ -2,13 +2,20 @@ import { formatAddress, hex } from "../../model/address.js";
 import { redactConfig } from "../redaction/config-space.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { type Block, readBlocks } from "./blocks.js";
-import { ELISION, keepingFilter } from "./filter.js";
+import { ELISION } from "./filter.js";
 
-function redactBlock({ address, title, details, bytes, closed }: Block, redactor: Redactor): string[] {
+function redactBlock(
+  { address, title, details, bytes, closed, filtered }: Block,
+  wasFiltered: boolean,
+  redactor: Redactor,
+): string[] {
   const spelled = address && formatAddress(address);
   const [config] = bytes ? redactConfig([{ offset: 0, bytes }], redactor) : [];
   return [
-    title === undefined ? `$ lspci${spelled ? ` -s ${spelled}` : ""}` : `${spelled} ${redactor.shapes(title)}`,
+    ...(title === undefined || filtered !== wasFiltered
+      ? [`$ lspci${title === undefined && spelled ? ` -s ${spelled}` : ""}${filtered ? " | grep" : ""}`]
+      : []),
+    ...(title === undefined ? [] : [`${spelled} ${redactor.shapes(title)}`]),
     ...(details.match(/.+/g) ?? []).map((line) => {
       const [, label, value] = /^(\[\w\w\] [^:]*: ?)(.*)/.exec(line) ?? [];
       return `\t${label ? label + redactor.serial(value) : redactor.shapes(line)}`;
@@ -22,5 +29,6 @@ function redactBlock({ address, title, details, bytes, closed }: Block, redactor
 export function redactListing(text: string, redactor: Redactor): string {
   const { blocks, damage } = readBlocks(text);
   const marks = [...(damage ? ["00:00.0 (damaged)"] : []), ...(ELISION.test(text) ? ["..."] : [])];
-  return keepingFilter(text, `${[...marks, ...blocks.flatMap((block) => redactBlock(block, redactor))].join("\n")}\n`);
+  const lines = blocks.flatMap((block, at) => redactBlock(block, blocks[at - 1]?.filtered ?? false, redactor));
+  return `${[...marks, ...lines].join("\n")}\n`;
 }

@@ -10,8 +10,9 @@ import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
 import { identify, kindFromName } from "../text/names.js";
 import { lineError } from "../text/paste.js";
-import { editLines, spansWhere } from "../text/spans.js";
-import { keepingFilter, wasFiltered } from "./filter.js";
+import type { Span } from "../text/spans.js";
+import { editLines } from "../text/spans.js";
+import { isCommand, keepingFilter, wasFiltered } from "./filter.js";
 
 const FIRST_LINE = /^[ \t]*-(?:\+-)?\[[0-9a-f:]{2,11}\]-/im;
 const BRANCH_LINE = /^[ \t|]*[+\\]-(?:[01][0-9a-f]\.[0-7]|\[[0-9a-f:]{2,11}\]-)/im;
@@ -169,21 +170,37 @@ function readTree(text: string, cite?: Cite): Facts {
   if (!parts.some(({ type }) => type === "function"))
     throw lineError(last, "the tree is cut off, or no line of it says which bus it is on");
 
-  const notices = ["lspci's tree has no classes, so devices are told apart by their names"];
+  const notices: string[] = [];
   if (damaged) notices.push(`line ${damaged}: the tree is cut off or damaged, so devices may be absent from it`);
   if (drawing.hasGaps) notices.push("lines of the tree are filtered out, so devices may be absent from it");
   if (parts.some(({ kind, vendor }) => kind === "gpu" && vendor === AMD.id)) {
     notices.push("the tree does not name bridges, so those inside an AMD GPU count as a switch");
   }
-  return { parts, lists: drawing.hasGaps || damaged ? "some" : "functions", notices };
+  return {
+    parts,
+    lists: drawing.hasGaps || damaged ? "some" : "functions",
+    notices,
+    caveats: ["lspci's tree has no classes, so devices are told apart by their names"],
+  };
+}
+
+/** With the command above each drawing, which may filter it. Another lspci command in the text is not this one's. */
+function find(lines: string[]): Span[] {
+  let command: number | undefined;
+  return lines.flatMap((line, at): Span[] => {
+    if (isCommand(line)) command = at;
+    if (!isDrawn(line) && !UNDRAWN_BRANCH.test(line)) return [];
+    return [command ?? at, at].map((kept) => [kept, kept]);
+  });
 }
 
 export const lspciTree: SourceModule = textModule({
   kind: "lspci-tree",
   title: "lspci -tv",
+  savedAs: /lspci/,
   rank: "imported",
   recognise: isDrawn,
-  find: (lines) => spansWhere(lines, (line) => isDrawn(line) || UNDRAWN_BRANCH.test(line) || wasFiltered(line)),
+  find,
   read: readTree,
   redact: (text, redactor) =>
     keepingFilter(

@@ -1,181 +1,236 @@
-// The square table that nvidia-smi and npu-smi both print. People respace it, so columns are counted, not measured.
+// The square tables that vendors' tools print. People respace them, so columns are counted, not measured.
 
 import { enforceLimit } from "../../snapshot/limits.js";
-import { excerpt, lineError } from "../text/paste.js";
 import type { Span } from "../text/spans.js";
-import { spanBetween } from "../text/spans.js";
 
 export interface Dialect {
   /** A regular expression for an accelerator's label. */
   label: string;
-  /** A cell as the tool spells it, or nothing if it is no link word. */
+  /** A cell as the tool spells it, or nothing if it is no word of the tool's. */
   word(cell: string): string | undefined;
+  /** The word on the diagonal, where the tool has just one. */
+  self?: string;
+  /** Whether these lines are this tool's, where another prints a like table. */
+  owns?(text: string): boolean;
 }
 
 export interface Row {
   line: number;
   text: string;
-  label: string;
-  /** One for each row. */
+  /** One for each column; none if the row is damaged. */
   cells: string[];
   /** What follows the cells, by heading in upper case. Empty unless every heading has a value. */
   affinity: Map<string, string>;
 }
 
 export interface Table {
-  /** The number of the header's line. */
-  header: number;
-  rows: Row[];
-  /** The lines below the table, and the number of the first. */
-  below: { lines: string[]; first: number };
+  /** From the header to the last row. */
+  span: Span;
+  /** The columns, and then any row that has none. */
+  labels: string[];
+  /** By label. A label may have none. */
+  rows: Map<string, Row>;
   notices: string[];
 }
 
-const HEADINGS = /CPU\s*Affinity|NUMA\s*Affinity|GPU\s*NUMA\s*ID/gi;
+/** Stands for a cell or value that cannot be read. */
+export const UNREAD = "?";
+const HEADINGS = /CPUAffinity|NUMAAffinity|NodeAffinity|GPUNUMAID/gi;
 const NUMBER_LIST = /^\d{1,6}(-\d{1,6})?(,\d{1,6}(-\d{1,6})?)*$/;
-/** Blank, or the rule of a Markdown table. */
-const FILLER = /^[\s|:+=-]*$/;
+/** Blank, an elision, or the rule of a Markdown table. */
+const FILLER = /^[\s|:+=.-]*$/;
+const [LONGEST_WORD, HEADER_LINES] = [8, 6];
 
-const words = (line: string): string[] => line.match(/[^\s|]+/g) ?? [];
-
-function isHeader(line: string, dialect: Dialect): boolean {
-  if (isRow(line, dialect)) return false;
-  const { label } = dialect;
-  return new RegExp(`^[\\s|]*${label}[\\s|]*(?:${label}|NIC\\d|[a-z]\\w{1,20}_\\w|CPU\\s*Aff|$)`, "i").test(line);
-}
-
-function isRow(line: string, dialect: Dialect): boolean {
-  const [, first, second] = /^[\s|]*([^\s|]+)[\s|]+([^\s|]+)/.exec(line) ?? [];
-  return new RegExp(`^${dialect.label}$`, "i").test(first) && dialect.word(second) !== undefined;
-}
-
-export function hasTable(text: string, dialect: Dialect): boolean {
-  const starts = text.match(new RegExp(`^[ \\t|]*${dialect.label}.*`, "gim")) ?? [];
-  return starts.some((line) => isRow(line, dialect) || (isHeader(line, dialect) && words(line).length > 1));
-}
-
-export function findTable(lines: string[], dialect: Dialect): Span[] {
-  const isLast = (line: string): boolean =>
-    /^\s*NIC(\d|\s+Legend)/i.test(line) || dialect.word(words(line)[1] ?? "") !== undefined;
-  return spanBetween(
-    lines,
-    (line) => hasTable(line, dialect),
-    (line) => isLast(line) || hasTable(line, dialect),
-  );
-}
-
-/** The table of `nvidia-smi topo -p2p` has the same header, and often comes in the same paste. */
-function isPeerTable(lines: string[], header: number): boolean {
-  return lines.slice(header + 1, header + 3).some((line) => /\s(OK|NS|CNS|GNS|TNS|DR)\b/.test(line));
-}
-
-function findHeader(lines: string[], dialect: Dialect): number {
-  const isFirstOfTable = (line: string, at: number): boolean =>
-    isHeader(line, dialect) && (words(line).length > 1 || isRow(lines[at + 1] ?? "", dialect));
-  const all = lines.flatMap((line, at) => (isFirstOfTable(line, at) ? [at] : []));
-  const [header, second] = all.filter((at) => !isPeerTable(lines, at));
-  if (second !== undefined) throw lineError(second + 1, "a second matrix begins; save each in a file of its own");
-  if (header !== undefined) return header;
-  if (all.length > 0) throw lineError(all[0] + 1, "this is the peer-access table (-p2p), not the topology (-m)");
-  const row = lines.findIndex((line) => isRow(line, dialect));
-  throw lineError(row + 1, "the matrix has no header line above it; the top of the paste is cut off");
-}
-
-function isNumberList(text: string): boolean {
+export function isNumberList(text: string): boolean {
   const rises = (range: string): boolean => Number(range.split("-")[0]) <= Number(range.split("-").pop());
   return NUMBER_LIST.test(text) && text.split(",").every(rises);
 }
 
-/** Labels are matched against the header with its spaces left out, since pasting can glue them together. */
-function takeRows(lines: string[], header: number): { line: number; words: string[] }[] {
-  let expected = words(lines[header].split(HEADINGS)[0]).join("");
-  const rows = [];
-  let at = header + 1;
-  for (; expected !== "" && at < lines.length; at++) {
-    if (FILLER.test(lines[at])) continue;
-    const found = words(lines[at]);
-    if (!expected.toUpperCase().startsWith(found[0].toUpperCase())) {
-      const cause = `expected the row of the next column in ${excerpt(expected)}, found ${excerpt(lines[at])}`;
-      throw lineError(at + 1, `${cause}; rows are missing or lines are wrapped`);
-    }
-    expected = expected.slice(found[0].length);
-    rows.push({ line: at + 1, words: found });
-    enforceLimit("matrixCells", rows.length ** 2, "matrix cells");
+const isValue = (text: string): boolean => isNumberList(text) || text === "NA";
+/** xpu-smi has a space within its labels. */
+const tokens = (line: string): string[] => line.replace(/GPU (?=\d+\/)/gi, "GPU").match(/[^\s|]+/g) ?? [];
+const spelling = (label: string): string =>
+  label.replace(/^(gpu|npu|nic)(?=\d)/i, (stem) => stem.toUpperCase()).replace(/^phy-id/i, "Phy-ID");
+
+/** The words and values in a token, of which pasting may have glued several together. Undefined if it is no such. */
+function unglue(token: string, dialect: Dialect): string[] | undefined {
+  const found: string[] = [];
+  for (let rest = token; rest !== ""; ) {
+    const whole = rest.length < 32 ? dialect.word(rest) : undefined;
+    if (whole || rest === UNREAD || NUMBER_LIST.test(rest)) return [...found, whole ?? rest];
+    let length = Math.min(rest.length, LONGEST_WORD);
+    while (length > 0 && !dialect.word(rest.slice(0, length))) length--;
+    if (length === 0 || !dialect.self) return undefined;
+    // In NV124-47, nothing tells where the links end and the CPUs begin.
+    if (/^\d[\d,-]+$/.test(rest.slice(length - 1))) return [...found, UNREAD, UNREAD];
+    found.push(dialect.word(rest.slice(0, length)) as string);
+    rest = rest.slice(length);
   }
-  if (expected !== "") {
-    const last = rows.at(-1)?.line ?? header + 1;
-    throw lineError(last, `the matrix is cut off: it has no rows for the columns ${excerpt(expected)}`);
-  }
-  return rows;
+  return found;
 }
 
-function checkSymmetry(rows: Row[]): void {
-  for (const [a, row] of rows.entries()) {
-    for (const [b, other] of rows.slice(0, a + 1).entries()) {
-      const [cell, mirror] = [row.cells[b], other.cells[a]];
-      if ((a === b) !== (cell === "X")) {
-        throw lineError(row.line, `${row.label} has ${cell} under ${other.label}; X belongs on the diagonal`);
-      }
-      if (cell !== mirror && cell !== "NA" && mirror !== "NA") {
-        throw lineError(row.line, `${row.label} to ${other.label} is ${cell}, but line ${other.line} says ${mirror}`);
-      }
-    }
-  }
+interface RawRow {
+  at: number;
+  last: number;
+  label: string;
+  words: string[];
 }
 
-export function readTable(text: string, dialect: Dialect): Table {
-  const lines = text.split("\n");
-  const header = findHeader(lines, dialect);
-  const headings = (lines[header].match(HEADINGS) ?? []).map((heading) => heading.replace(/\s/g, "").toUpperCase());
-  const found = takeRows(lines, header);
-  const end = found[found.length - 1].line;
-  const below = lines.slice(end);
+/** The runs of rows. A run begins with an accelerator's, and a row may be wrapped onto further lines. */
+function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
+  const starts = new RegExp(`^[\\s|]*(${dialect.label}|NIC\\d+)(?![\\d_/:])`, "i");
+  const runs: RawRow[][] = [];
+  let run: RawRow[] | undefined;
+  let seen = new Set<string>();
+  const wordsOf = (pieces: string[]): string[] => pieces.flatMap((piece) => unglue(piece, dialect) ?? UNREAD);
+  for (const [at, raw] of lines.entries()) {
+    const line = raw.replace(/^([\s|]{0,200}GPU) (?=\d+\/)/i, "$1");
+    const start = starts.exec(line);
+    if (!start && (!run || FILLER.test(line))) continue;
+    const pieces = tokens(start ? line.slice(start[0].length) : line);
+    const previous = run?.at(-1);
+    if (!start && previous?.last === at - 1) {
+      // A terminal may break a line within a word.
+      const broken = tokens(lines[at - 1]).at(-1) as string;
+      const mended =
+        (unglue(broken, dialect) && unglue(pieces[0], dialect)) || !unglue(broken + pieces[0], dialect)
+          ? undefined
+          : [broken + pieces[0], ...pieces.slice(1)];
+      if ((mended ?? pieces).every((piece) => unglue(piece, dialect))) {
+        if (mended) previous.words.length -= Math.min(wordsOf([broken]).length, previous.words.length);
+        previous.words.push(...wordsOf(mended ?? pieces).slice(0, 5000));
+        previous.last = at;
+        continue;
+      }
+    }
+    const label = start ? spelling(start[1]) : (pieces.shift() as string);
+    const read = pieces.map((piece) => unglue(piece, dialect));
+    const isWorded = read.slice(0, 2).some((words) => words && (words[0] === UNREAD || dialect.word(words[0])));
+    const isRow =
+      isWorded &&
+      2 * read.filter(Boolean).length >= read.length &&
+      (start || (dialect.self && /^[a-z][\w.-]{2,63}$/i.test(label)));
+    if (!isRow || seen.has(label)) run = undefined;
+    if (!isRow || (!run && (!start || label.startsWith("NIC")))) continue;
+    if (!run) [run, seen] = [runs[runs.push([]) - 1], new Set()];
+    seen.add(label);
+    run.push({ at, last: at, label, words: read.flatMap((words) => words ?? UNREAD) });
+    enforceLimit("matrixCells", run.length ** 2, "matrix cells");
+  }
+  return runs;
+}
+
+/** It is read with its spaces and line breaks left out, since pasting can glue labels together or part them. */
+function readHeader(text: string, rows: RawRow[], dialect: Dialect): { columns: string[]; headings: string[] } {
+  const pieces = tokens(text);
+  const compact = pieces.join("");
+  const numbered = new RegExp(`^(${dialect.label}|NIC\\d+)`, "i");
+  const names = [
+    ...rows.map(({ label }) => label).sort((a, b) => b.length - a.length),
+    ...pieces.filter((piece) => /^[a-z]\w+[_\d]\w*$/i.test(piece)),
+  ];
+  const columns = new Set<string>();
+  for (let rest = compact.split(HEADINGS)[0]; rest !== ""; ) {
+    const label =
+      numbered.exec(rest)?.[0] ?? names.find((name) => rest.startsWith(name) && !/\d/.test(rest[name.length] ?? ""));
+    if (!label || columns.has(spelling(label))) break;
+    columns.add(spelling(label));
+    enforceLimit("matrixCells", columns.size ** 2, "matrix cells");
+    rest = rest.slice(label.length);
+  }
+  return { columns: [...columns], headings: compact.toUpperCase().match(HEADINGS) ?? [] };
+}
+
+function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect): Table {
+  // The command, or a heading of the report, may stand before the header on its line.
+  const label = new RegExp(dialect.label.replace("GPU", "GPU ?"), "i");
+  const own = new RegExp(`${run[0].label.replace("GPU", "GPU ?")}(?!\\d)`, "i");
+  const above = lines
+    .slice(top, run[0].at)
+    .flatMap((line, at) => (FILLER.test(line) ? [] : top + at))
+    .slice(-HEADER_LINES);
+  const header = above.findLast((at) => own.test(lines[at]));
+  const text =
+    header === undefined
+      ? ""
+      : lines
+          .slice(header, run[0].at)
+          .filter((line) => !FILLER.test(line))
+          .join("\n");
+  let { columns, headings } = readHeader(text.slice(text.search(label)), run, dialect);
   const notices = new Set<string>();
-
-  const rows = found.map(({ line, words: [label, ...rest] }, index): Row => {
-    if (rest.length < found.length) {
-      throw lineError(line, `the row of ${label} is cut off: it has ${rest.length} of ${found.length} cells`);
-    }
-    const cells = rest.slice(0, found.length).map((cell) => {
-      const word = dialect.word(cell);
-      if (word) return word;
-      throw lineError(line, `${excerpt(cell)} in the row of ${label} is no link word; a cell is damaged or missing`);
-    });
-    const values = rest.slice(found.length);
-    const odd = values.find((value) => !isNumberList(value) && !/^N\/?A$/i.test(value));
-    if (odd) throw lineError(line, `${excerpt(odd)} after the cells of ${label} is not a list of CPUs or nodes`);
-
-    const isAccelerator = isRow(lines[line - 1], dialect);
-    const isLastAndShort = line === end && index > 0 && rest.length < found[index - 1].words.length - 1;
-    if (isAccelerator && isLastAndShort && below.every((next) => FILLER.test(next))) {
-      throw lineError(line, `the row of ${label} is cut off in its affinity columns`);
-    }
-    const isWhole = values.length === headings.length;
-    if (!isWhole && values.some(isNumberList))
+  const cellsOf = ({ label, words }: RawRow): string[] | undefined => {
+    const cells = words.slice(0, columns.length);
+    const isCell = (word: string, at: number): boolean =>
+      word === UNREAD ||
+      (dialect.word(word) !== undefined && (!dialect.self || (word === dialect.self) === (columns[at] === label)));
+    const hasMore = words.slice(columns.length).some((word) => word !== "NA" && dialect.word(word));
+    return cells.length === columns.length && cells.every(isCell) && !hasMore ? cells : undefined;
+  };
+  const hasHeader = columns.length > 0 && run.some(cellsOf);
+  if (!hasHeader) {
+    [columns, headings] = [run.map(({ label }) => label), []];
+    notices.add(
+      `line ${run[0].at + 1}: the matrix has no header that fits it, so its columns are taken to be its rows`,
+    );
+  }
+  const rows = new Map<string, Row>();
+  for (const raw of run) {
+    const cells = cellsOf(raw) ?? [];
+    const values = cells.length > 0 ? raw.words.slice(columns.length) : [];
+    const isWhole = values.length === headings.length && values.every(isValue);
+    if (cells.length === 0 || cells.includes(UNREAD))
+      notices.add(`line ${raw.at + 1}: the row of ${raw.label} is damaged or cut off`);
+    else if (!isWhole && values.some((value) => value !== "NA"))
       notices.add("affinity is unknown where values and headings differ in number");
-    return {
-      line,
-      text: lines[line - 1],
-      label,
-      cells,
-      affinity: new Map(isWhole ? values.map((value, at) => [headings[at], value]) : []),
-    };
-  });
-
-  const next = below.findIndex((line) => !FILLER.test(line));
-  const [extraLabel, ...extraCells] = words(below[next] ?? "");
-  if (extraCells.length >= rows.length && extraCells.slice(0, rows.length).every(dialect.word)) {
-    throw lineError(end + next + 1, `the header has no column for ${excerpt(extraLabel)}`);
+    const affinity = new Map(isWhole ? values.map((value, at) => [headings[at], value]) : []);
+    rows.set(raw.label, { line: raw.at + 1, text: lines[raw.at], cells, affinity });
   }
-  if (new Set(rows.map(({ label }) => label.toUpperCase())).size < rows.length) {
-    throw lineError(header + 1, "the header repeats a label");
-  }
-  checkSymmetry(rows);
-  return { header: header + 1, rows, below: { lines: below, first: end + 1 }, notices: [...notices] };
+  const lacking = columns.filter((column) => !rows.has(column));
+  const last = run[run.length - 1].last;
+  if (lacking.length > 0)
+    notices.add(
+      `line ${last + 1}: the matrix is cut off or thinned: it has no row for ${lacking.slice(0, 16).join(", ")}`,
+    );
+  return {
+    span: [hasHeader ? (header as number) : run[0].at, last],
+    labels: [...new Set([...columns, ...rows.keys()])],
+    rows,
+    notices: [...notices],
+  };
 }
 
-/** A column that holds a list of numbers, and not `N/A`. */
-export function affinityOf(row: Row, heading: "CPUAFFINITY" | "NUMAAFFINITY" | "GPUNUMAID"): string | undefined {
-  const value = row.affinity.get(heading);
-  return value && NUMBER_LIST.test(value) ? value : undefined;
+export function findTables(lines: string[], dialect: Dialect): Table[] {
+  const runs = findRuns(lines, dialect);
+  return runs
+    .map((run, at) =>
+      toTable(lines, run, Math.max((runs[at - 1]?.at(-1)?.last ?? -1) + 1, run[0].at - 4 * HEADER_LINES), dialect),
+    )
+    .filter(({ span }) => dialect.owns?.(lines.slice(span[0], span[1] + 1).join("\n")) ?? true);
+}
+
+export const isReadable = ({ rows }: Table): boolean => [...rows.values()].some(({ cells }) => cells.length > 0);
+
+/** What the two cells of a pair say, without repeats: nothing, one word, or two that disagree. */
+export function wordsBetween({ labels, rows }: Table, a: number, b: number): string[] {
+  const words = [rows.get(labels[a])?.cells[b], rows.get(labels[b])?.cells[a]].filter(
+    (word) => word !== undefined && word !== UNREAD,
+  ) as string[];
+  return words[0] === words[1] || words[1] === "NA" ? words.slice(0, 1) : words[0] === "NA" ? words.slice(-1) : words;
+}
+
+/** Each pair once, as places in `labels`. */
+export function pairsOf({ labels }: Table): [number, number][] {
+  return labels.flatMap((_, b) => labels.slice(0, b).map((_, a): [number, number] => [a, b]));
+}
+
+/** Written anew from what was read. */
+export function tableText({ labels, rows }: Table, rename = (label: string): string => label): string {
+  const headings =
+    [...rows.values()].map(({ affinity }) => [...affinity.keys()]).find(({ length }) => length > 0) ?? [];
+  const body = labels.map((label) => {
+    const { cells = [], affinity = [] } = rows.get(label) ?? {};
+    return [rename(label), ...labels.map((_, at) => cells[at] ?? UNREAD), ...affinity.values()];
+  });
+  return [["", ...labels.map(rename), ...headings], ...body].map((row) => `${row.join("\t")}\n`).join("");
 }

@@ -222,6 +222,7 @@ function find(lines: string[]): Span[] {
 export const nvidiaSmiQuery: SourceModule = textModule({
   kind: "nvidia-smi-query",
   title: "nvidia-smi -q",
+  savedAs: /nvidia-smi/,
   rank: "imported",
   traits: { vendor: NVIDIA, listsAll: true, probes: true, tellsRegistration: true, tellsCliques: true },
   recognise: (text) => HEADING.test(text) || XML.recognise(text),

@@ -9,7 +9,7 @@ import type { Redactor } from "../redaction/redactor.js";
 import { cleanPaste } from "./paste.js";
 import { fillGaps } from "./spans.js";
 
-interface TextFormat extends Pick<SourceModule, "kind" | "title" | "rank" | "traits" | "find"> {
+export interface TextFormat extends Omit<SourceModule, "read" | "redact"> {
   recognise(text: string): boolean;
   read(text: string, cite?: Cite): Facts;
   redact(text: string, redactor: Redactor): string;

@@ -1,4 +1,6 @@
 // The files that are open, and what has been worked out about them.
+
+import { needsStream, openStream } from "../../analysis/open/stream.js";
 import {
   analyze,
   type CheckReport,
@@ -13,6 +15,7 @@ import { compare } from "../../core/compare.js";
 import type { MachineNode } from "../../core/machine.js";
 import type { Side } from "../../render/picture/marks.js";
 import { naming } from "../../snapshot/errors.js";
+import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 
 export interface Input {
@@ -49,9 +52,15 @@ const checks = new WeakMap<Machine, CheckReport>();
 let lastComparison: (Compared & { peers?: boolean }) | undefined;
 
 export async function readMachine({ name, content }: Input): Promise<Machine> {
-  if (typeof content !== "string") naming(name, () => enforceLimit("fileBytes", content.size, "bytes"));
-  const bytes = typeof content === "string" ? content : new Uint8Array(await content.arrayBuffer());
-  return naming(name, () => analyze(open(bytes, name)));
+  const snapshot = typeof content === "string" ? open(content, name) : await openBlob(content, name);
+  return naming(name, () => analyze(snapshot));
+}
+
+async function openBlob(blob: Blob, name: string): Promise<Snapshot> {
+  const head = new Uint8Array(await blob.slice(0, 4096).arrayBuffer());
+  if (needsStream(head, blob.size)) return openStream(blob.stream(), name);
+  naming(name, () => enforceLimit("fileBytes", blob.size, "bytes"));
+  return open(new Uint8Array(await blob.arrayBuffer()), name);
 }
 
 export function failureMessage(name: string, error: unknown): string {

@@ -3,9 +3,10 @@
 import type { FleetNode } from "../../analysis/fleet/digest.js";
 import { newestOfEach } from "../../analysis/fleet/hosts.js";
 import { readNodes, reportFleet } from "../../analysis/fleet/index.js";
-import { isGzip, jsonLines, plainChunks } from "../../analysis/open/json-lines.js";
+import { jsonLines, plainChunks } from "../../analysis/open/json-lines.js";
 import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
 import { enforceLimit } from "../../snapshot/limits.js";
+import { isGzip } from "../../sources/archive/decompress.js";
 import { addMachine, type Input, isStillOpen, machineNamed, type OpenFile } from "./files.js";
 
 /** Only workers have it, and the DOM's types leave it out. */

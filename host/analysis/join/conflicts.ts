@@ -1,0 +1,116 @@
+// Why several files cannot be of one machine, as it was at one time.
+
+import { readConnections } from "../../core/connection.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { differ } from "../../model/collections.js";
+import { wholeLists } from "../../model/reading.js";
+import type { Vendor } from "../../model/vendors.js";
+import { NVIDIA, VENDORS } from "../../model/vendors.js";
+import type { Snapshot } from "../../snapshot/generated/snapshot.js";
+import { analyze } from "./analyze.js";
+
+/** NVIDIA's products that have no NVLink connector. */
+const WITHOUT_NVLINK =
+  /\b(Ada|AD10\d\w*|GB20[2-7]\w*|RTX [45]0[5-9]0|RTX PRO|GTX|L4|L20|L40S?|T4|A2|A10G?|A16|P4|P40|M60)\b/;
+
+/** The numbers in a product's name, without those of its memory and socket. Two names of one product share one. */
+function numbersIn(name: string): string[] {
+  return name.replace(/\[\w{4}:\w{4}\]|.*\[|\d+ ?GB\b|(SXM|HBM)\d+|\w*\.\.\.$/gi, "").match(/\d+/g) ?? [];
+}
+
+function compareDevices(a: MachineNode, b: MachineNode): string | undefined {
+  const [ours, theirs] = [a, b].map(({ name }) => numbersIn(name));
+  const isOtherModel =
+    a.deviceId !== null && b.deviceId !== null
+      ? a.deviceId !== b.deviceId
+      : a.vendorId === NVIDIA.id &&
+        ours.length > 0 &&
+        theirs.length > 0 &&
+        !ours.some((number) => theirs.includes(number));
+  if (isOtherModel || differ(a.vendorId, b.vendorId))
+    return `${a.label} is ${a.name || "one model"} in one, and ${b.name || "another"} in the other`;
+  return differ(a.serials.uuid, b.serials.uuid) ? `${a.label} has another UUID in each` : undefined;
+}
+
+function compareCounts(a: Machine, b: Machine, joined: Machine, vendor: Vendor): string | undefined {
+  // A log does not name the maker of its GPUs.
+  const own = ({ devices, listsEverything }: Machine): MachineNode[] =>
+    devices.filter(
+      (node) =>
+        node.kind === vendor.kind &&
+        (node.vendorId ?? (!listsEverything && NVIDIA.id)) === vendor.id &&
+        !node.isDeclared,
+    );
+  const hasBus = (machine: Machine): boolean => machine.listsEverything && machine.devices.length > 0;
+  const isWhole = (machine: Machine): boolean =>
+    hasBus(machine) || wholeLists(machine.readings).some(({ traits }) => traits.vendor === vendor);
+  const [ours, theirs] = [own(a), own(b)];
+  const what = `${vendor.kind.toUpperCase()}s`;
+  // Others' tools list each die, tile or partition of a function.
+  if (!isWhole(a) || (vendor !== NVIDIA && (ours.length > 0 ? theirs.length % ours.length === 0 : theirs.length === 0)))
+    return undefined;
+  const counts = `one has ${ours.length} ${what}, and the other ${theirs.length}`;
+  // A tool in a container sees fewer than the bus has, and addresses tell which.
+  if (!hasBus(a) && theirs.length > ours.length && ours.every(({ address }) => address) && hasBus(b)) return undefined;
+  if (isWhole(b) && theirs.filter((node) => !node.isLost).length > ours.length)
+    return `${counts}${hasBus(b) && !hasBus(a) ? " (as when a tool ran in a container, or its driver had lost one)" : ""}`;
+  if (hasBus(a) && theirs.length > ours.length) return counts;
+  return hasBus(a) && vendor === NVIDIA && own(joined).length > ours.length
+    ? `their ${what} are at different addresses, as after another boot`
+    : undefined;
+}
+
+/** Two of the snapshots that cannot be joined, and why. */
+export function findConflict(
+  snapshots: readonly Snapshot[],
+  merged: Snapshot,
+): [Snapshot, Snapshot, string] | undefined {
+  const joined = analyze(merged);
+  const machines = snapshots.map((snapshot) => analyze(snapshot));
+  /** Each file's own view of a device of the whole. */
+  const viewIn = (machine: Machine, { origins }: MachineNode): MachineNode | undefined =>
+    machine.devices.find((node) =>
+      node.origins.some((own) =>
+        origins.some(
+          ({ reading, part }) =>
+            reading.source === own.reading.source &&
+            part.id === own.part.id &&
+            !reading.traits.onlyMentions &&
+            !part.declared,
+        ),
+      ),
+    );
+  const accelerators = joined.devices.filter((node) => node.isAccelerator);
+  const views = machines.map((machine) => accelerators.map((node) => viewIn(machine, node)));
+  for (const [i, a] of machines.entries()) {
+    for (const [j, b] of machines.entries()) {
+      if (i === j) continue;
+      const linked = new Set(readConnections(b).flatMap((pair) => (pair.fabric === "nvlink" ? [pair.a, pair.b] : [])));
+      const reasons = [
+        differ(a.snapshot.context.bootId, b.snapshot.context.bootId) && "they are of two boots",
+        ...VENDORS.map((vendor) => compareCounts(a, b, joined, vendor)),
+        ...accelerators.map((_, at) => {
+          const [ours, theirs] = [views[i][at], views[j][at]];
+          if (!ours || !theirs) return undefined;
+          const hasNone = linked.has(theirs) && WITHOUT_NVLINK.test(ours.name);
+          return hasNone
+            ? `${ours.name} has no NVLink, but the other file joins its GPUs by that`
+            : compareDevices(ours, theirs);
+        }),
+        accelerators.some(
+          (_, at) =>
+            views[i][at]?.serials.uuid &&
+            views[j].some(
+              (other, k) =>
+                k !== at &&
+                other?.serials.uuid === views[i][at]?.serials.uuid &&
+                other?.address !== views[i][at]?.address,
+            ),
+        ) && "one GPU is at another address in each, as after another boot",
+      ];
+      const reason = reasons.find(Boolean);
+      if (reason) return [a.snapshot, b.snapshot, reason];
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,88 @@
+// For a format whose every line of note fits a pattern. The patterns then find it, cite it and redact it.
+
+import type { Cite, Topic } from "../../model/citations.js";
+import type { Facts } from "../../model/facts.js";
+import type { SourceModule } from "../module.js";
+import { textModule } from "./module.js";
+import { editLines } from "./spans.js";
+
+export interface Matched<Key> {
+  key: Key;
+  line: number;
+  /** What the pattern matched. */
+  text: string;
+  /** The pattern's named groups. */
+  values: Record<string, string>;
+  cite(id: string, ...topics: Topic[]): void;
+}
+
+interface LineFormat<Key extends string> extends Pick<SourceModule, "kind" | "title" | "traits" | "savedAs"> {
+  /** A quick test that every text of this format passes. */
+  mark: RegExp;
+  /**
+   * For a line that is trimmed, with its runs of spaces as one; the first that fits holds. Redaction keeps only what a
+   * pattern matched, with stand-ins for the group called `serial`; `name` and `net` are names that people choose.
+   */
+  patterns: Record<Key, RegExp>;
+  /** The lines that could be no other tool's. The rest count only within `reach` lines after one that counted. */
+  opening: NoInfer<Key>[];
+  reach: number;
+  read(lines: Matched<Key>[]): Facts;
+}
+
+const LONGEST_LINE = 8192;
+
+export function lineModule<Key extends string>({
+  mark,
+  patterns,
+  opening,
+  reach,
+  read,
+  ...format
+}: LineFormat<Key>): SourceModule {
+  const all = Object.keys(patterns) as Key[];
+  const matchesIn = (lines: string[]): Map<number, [Key, RegExpExecArray]> => {
+    const found = new Map<number, [Key, RegExpExecArray]>();
+    let last = -Infinity;
+    for (const [at, raw] of lines.entries()) {
+      const isNear = at - last <= reach;
+      if (raw.length > LONGEST_LINE || !(isNear || mark.test(raw))) continue;
+      const line = raw.trim().replace(/\s+/g, " ");
+      const key = (isNear ? all : opening).find((one) => patterns[one].test(line));
+      if (!key) continue;
+      found.set(at, [key, patterns[key].exec(line) as RegExpExecArray]);
+      last = at;
+    }
+    return found;
+  };
+  return textModule({
+    ...format,
+    rank: "imported",
+    recognise: (text) => mark.test(text) && matchesIn(text.split("\n")).size > 0,
+    find: (lines) => [...matchesIn(lines).keys()].map((at) => [at, at]),
+    read: (text, cite?: Cite) =>
+      read(
+        [...matchesIn(text.split("\n"))].map(([at, [key, { 0: text, groups = {}, input }]]) => ({
+          key,
+          line: at + 1,
+          text,
+          values: groups,
+          cite: (id, ...topics) => cite?.(id, topics, at + 1, input),
+        })),
+      ),
+    redact(text, redactor) {
+      const found = matchesIn(text.split("\n"));
+      return editLines(text, (_, at) => {
+        const match = found.get(at)?.[1];
+        if (!match) return undefined;
+        const { serial = "", name = "", net = "" } = match.groups ?? {};
+        const standIns = new Map([
+          [serial, redactor.serial(serial)],
+          [name, redactor.prose(name)],
+          [net, redactor.prose(net)],
+        ]);
+        return match[0].replace(/[^\s'"()]+/g, (word) => standIns.get(word) ?? redactor.shapes(word));
+      });
+    },
+  });
+}
