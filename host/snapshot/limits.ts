@@ -30,6 +30,8 @@ export const LIMITS = {
   libraryDevices: 256,
   /** Cells in one matrix: 4,096 devices. */
   matrixCells: 4096 * 4096,
+  /** Matrices and like tables in one text. */
+  tables: 1024,
   /** Accelerators among which a placement chooses. */
   accelerators: 256,
   /** Snapshots in one stream, and names in one list of hosts. */

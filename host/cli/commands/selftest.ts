@@ -15,7 +15,7 @@ import {
   printReport,
   TEXT_OR_JSON,
 } from "../command.js";
-import { loadSnapshot } from "../io.js";
+import { loadSnapshot } from "../load.js";
 import { writeSnapshot } from "../snapshot-output.js";
 
 const EXIT_CODES = { agreed: 0, disagreed: EXIT_FAILED, "nothing-compared": EXIT_COULD_NOT_RUN };

@@ -93,6 +93,7 @@ export function matrixModule({
   const dialect: Dialect = {
     label,
     owns,
+    hasNics: true,
     self: "X",
     word: (cell) => cellWord(cell.toUpperCase() === self ? "X" : cell, name),
   };

@@ -1,4 +1,5 @@
 // The square tables that vendors' tools print. People respace them, so columns are counted, not measured.
+import { distinct } from "../../model/collections.js";
 
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Span } from "../text/spans.js";
@@ -10,6 +11,8 @@ export interface Dialect {
   word(cell: string): string | undefined;
   /** The word on the diagonal, where the tool has just one. */
   self?: string;
+  /** NICs have rows and columns too, as `NIC3` or by their RDMA names. */
+  hasNics?: boolean;
   /** Whether these lines are this tool's, where another prints a like table. */
   owns?(text: string): boolean;
 }
@@ -39,7 +42,10 @@ const HEADINGS = /CPUAffinity|NUMAAffinity|NodeAffinity|GPUNUMAID/gi;
 const NUMBER_LIST = /^\d{1,6}(-\d{1,6})?(,\d{1,6}(-\d{1,6})?)*$/;
 /** Blank, an elision, or the rule of a Markdown table. */
 const FILLER = /^[\s|:+=.-]*$/;
-const [LONGEST_WORD, HEADER_LINES] = [8, 6];
+const [LONGEST_WORD, MOST_GLUED, MOST_WORDS, LONGEST_LINE, HEADER_LINES] = [8, 64, 4200, 1 << 16, 6];
+const NIC_NAME = /^(?!(GPU|NPU|NIC|Phy-ID)\d)[a-z][\w.-]{2,63}$/i;
+
+const numbered = ({ label, hasNics }: Dialect): string => (hasNics ? `(${label}|NIC\\d{1,4})` : `(${label})`);
 
 export function isNumberList(text: string): boolean {
   const rises = (range: string): boolean => Number(range.split("-")[0]) <= Number(range.split("-").pop());
@@ -60,7 +66,7 @@ function unglue(token: string, dialect: Dialect): string[] | undefined {
     if (whole || rest === UNREAD || NUMBER_LIST.test(rest)) return [...found, whole ?? rest];
     let length = Math.min(rest.length, LONGEST_WORD);
     while (length > 0 && !dialect.word(rest.slice(0, length))) length--;
-    if (length === 0 || !dialect.self) return undefined;
+    if (length === 0 || !dialect.self || found.length > MOST_GLUED) return undefined;
     // In NV124-47, nothing tells where the links end and the CPUs begin.
     if (/^\d[\d,-]+$/.test(rest.slice(length - 1))) return [...found, UNREAD, UNREAD];
     found.push(dialect.word(rest.slice(0, length)) as string);
@@ -78,18 +84,18 @@ interface RawRow {
 
 /** The runs of rows. A run begins with an accelerator's, and a row may be wrapped onto further lines. */
 function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
-  const starts = new RegExp(`^[\\s|]*(${dialect.label}|NIC\\d+)(?![\\d_/:])`, "i");
+  const starts = new RegExp(`^[\\s|]*${numbered(dialect)}(?![\\d_/:])`, "i");
   const runs: RawRow[][] = [];
   let run: RawRow[] | undefined;
   let seen = new Set<string>();
   const wordsOf = (pieces: string[]): string[] => pieces.flatMap((piece) => unglue(piece, dialect) ?? UNREAD);
   for (const [at, raw] of lines.entries()) {
-    const line = raw.replace(/^([\s|]{0,200}GPU) (?=\d+\/)/i, "$1");
+    const line = raw.slice(0, LONGEST_LINE).replace(/^([\s|]{0,200}GPU) (?=\d+\/)/i, "$1");
     const start = starts.exec(line);
     if (!start && (!run || FILLER.test(line))) continue;
     const pieces = tokens(start ? line.slice(start[0].length) : line);
     const previous = run?.at(-1);
-    if (!start && previous?.last === at - 1) {
+    if (!start && previous?.last === at - 1 && previous.words.length < MOST_WORDS) {
       // A terminal may break a line within a word.
       const broken = tokens(lines[at - 1]).at(-1) as string;
       const mended =
@@ -98,7 +104,7 @@ function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
           : [broken + pieces[0], ...pieces.slice(1)];
       if ((mended ?? pieces).every((piece) => unglue(piece, dialect))) {
         if (mended) previous.words.length -= Math.min(wordsOf([broken]).length, previous.words.length);
-        previous.words.push(...wordsOf(mended ?? pieces).slice(0, 5000));
+        previous.words.push(...wordsOf(mended ?? pieces).slice(0, MOST_WORDS));
         previous.last = at;
         continue;
       }
@@ -109,10 +115,11 @@ function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
     const isRow =
       isWorded &&
       2 * read.filter(Boolean).length >= read.length &&
-      (start || (dialect.self && /^[a-z][\w.-]{2,63}$/i.test(label)));
+      (start || (dialect.hasNics && NIC_NAME.test(label)));
     if (!isRow || seen.has(label)) run = undefined;
     if (!isRow || (!run && (!start || label.startsWith("NIC")))) continue;
     if (!run) [run, seen] = [runs[runs.push([]) - 1], new Set()];
+    enforceLimit("tables", runs.length, "matrices in one text");
     seen.add(label);
     run.push({ at, last: at, label, words: read.flatMap((words) => words ?? UNREAD) });
     enforceLimit("matrixCells", run.length ** 2, "matrix cells");
@@ -124,15 +131,15 @@ function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
 function readHeader(text: string, rows: RawRow[], dialect: Dialect): { columns: string[]; headings: string[] } {
   const pieces = tokens(text);
   const compact = pieces.join("");
-  const numbered = new RegExp(`^(${dialect.label}|NIC\\d+)`, "i");
+  const starts = new RegExp(`^${numbered(dialect)}`, "i");
   const names = [
     ...rows.map(({ label }) => label).sort((a, b) => b.length - a.length),
-    ...pieces.filter((piece) => /^[a-z]\w+[_\d]\w*$/i.test(piece)),
+    ...distinct(pieces).filter((piece) => dialect.hasNics && NIC_NAME.test(piece) && /[_\d]/.test(piece)),
   ];
   const columns = new Set<string>();
   for (let rest = compact.split(HEADINGS)[0]; rest !== ""; ) {
     const label =
-      numbered.exec(rest)?.[0] ?? names.find((name) => rest.startsWith(name) && !/\d/.test(rest[name.length] ?? ""));
+      starts.exec(rest)?.[0] ?? names.find((name) => rest.startsWith(name) && !/\d/.test(rest[name.length] ?? ""));
     if (!label || columns.has(spelling(label))) break;
     columns.add(spelling(label));
     enforceLimit("matrixCells", columns.size ** 2, "matrix cells");
@@ -157,7 +164,7 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
           .slice(header, run[0].at)
           .filter((line) => !FILLER.test(line))
           .join("\n");
-  let { columns, headings } = readHeader(text.slice(text.search(label)), run, dialect);
+  let { columns, headings } = readHeader(text.slice(text.search(label)).slice(0, LONGEST_LINE), run, dialect);
   const notices = new Set<string>();
   const cellsOf = ({ label, words }: RawRow): string[] | undefined => {
     const cells = words.slice(0, columns.length);
@@ -219,17 +226,19 @@ export function wordsBetween({ labels, rows }: Table, a: number, b: number): str
   return words[0] === words[1] || words[1] === "NA" ? words.slice(0, 1) : words[0] === "NA" ? words.slice(-1) : words;
 }
 
-/** Each pair once, as places in `labels`. */
-export function pairsOf({ labels }: Table): [number, number][] {
-  return labels.flatMap((_, b) => labels.slice(0, b).map((_, a): [number, number] => [a, b]));
+/** Each pair that a row tells of, once, as places in `labels`. */
+export function pairsOf({ labels, rows }: Table): [number, number][] {
+  const told = labels.flatMap((label, at) => (rows.has(label) ? at : []));
+  return labels.flatMap((label, b) =>
+    (rows.has(label) ? [...Array(b).keys()] : told.filter((a) => a < b)).map((a): [number, number] => [a, b]),
+  );
 }
 
 /** Written anew from what was read. */
 export function tableText({ labels, rows }: Table, rename = (label: string): string => label): string {
   const headings =
     [...rows.values()].map(({ affinity }) => [...affinity.keys()]).find(({ length }) => length > 0) ?? [];
-  const body = labels.map((label) => {
-    const { cells = [], affinity = [] } = rows.get(label) ?? {};
+  const body = [...rows].map(([label, { cells, affinity }]) => {
     return [rename(label), ...labels.map((_, at) => cells[at] ?? UNREAD), ...affinity.values()];
   });
   return [["", ...labels.map(rename), ...headings], ...body].map((row) => `${row.join("\t")}\n`).join("");

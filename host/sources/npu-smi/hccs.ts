@@ -17,12 +17,13 @@ const PATTERNS = {
 function read(lines: Matched<keyof typeof PATTERNS>[]): Facts {
   const parts = new Map<string, Part>();
   let part: Part | undefined;
+  const hasPairs = lines.some(({ values }) => Number(values.chip) > 0);
   for (const [at, { key, values, line, cite }] of lines.entries()) {
     if (key === "health") {
       const { card, chip = "0" } =
         lines[at - 1]?.key === "command" ? lines[at - 1].values : ({} as Record<string, string>);
       // With two chips to a card, the card's number is no chip's id.
-      const isNumbered = card !== undefined && !lines.some((other) => Number(other.values.chip) > 0);
+      const isNumbered = card !== undefined && !hasPairs;
       const id = card === undefined ? `line ${line}` : `${card}.${chip}`;
       part = {
         id,

@@ -64,7 +64,11 @@ function gather(lines: Matched<keyof typeof PATTERNS>[]): Gpu[] {
       cite(part.id, "model", "indices", "serials");
     }
     if (!gpu || values.numbers || key === "capability") continue;
-    cite(gpu.part.id, key === "mig" ? "MIG mode" : key === "remote" ? "links" : "nvlinks", "NVLinks down");
+    cite(
+      gpu.part.id,
+      key === "mig" ? "MIG mode" : key === "remote" ? "links" : "nvlinks",
+      key === "counter" ? "NVLink errors" : "NVLinks down",
+    );
     if (key === "mig") gpu.part.mig = true;
     else if (key === "allDown") gpu.isAllDown = true;
     else if (key === "remote") gpu.remotes.set(values.link, values.address);

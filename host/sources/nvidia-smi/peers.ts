@@ -44,7 +44,7 @@ function read(text: string, cite?: Cite): Facts {
   const answers = new Map<string, string[]>();
   const tables = tablesIn(text.split("\n"));
   for (const { table, capability = "r" } of tables) {
-    for (const id of table.labels.filter((label) => /^GPU\d+$/.test(label))) {
+    for (const id of table.labels) {
       parts.set(id, { id, type: "device", kind: "gpu", vendor: NVIDIA.id, indices: { nvml: Number(id.slice(3)) } });
       const row = table.rows.get(id);
       if (row) cite?.(id, ["indices"], row.line, row.text);
@@ -86,11 +86,8 @@ export const nvidiaSmiPeers = textModule({
     /^[ \t|]*GPU\d+[ \t|]+X[ \t|]+(OK|[CGT]?NS|DR|U)\b/im.test(text) && tablesIn(text.split("\n")).length > 0,
   find: (lines) => tablesIn(lines).map(({ table, first }) => [first, table.span[1]]),
   read,
-  redact: (text, redactor) =>
+  redact: (text) =>
     tablesIn(text.split("\n"))
-      .map(
-        ({ table, capability }) =>
-          `$ nvidia-smi topo -p2p ${capability ?? ""}\n${tableText(table, (label) => (/^GPU\d+$/.test(label) ? label : redactor.name("name", label)))}`,
-      )
+      .map(({ table, capability }) => `$ nvidia-smi topo -p2p ${capability ?? ""}\n${tableText(table)}`)
       .join("\n"),
 });

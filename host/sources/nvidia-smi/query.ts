@@ -8,6 +8,7 @@ import type { FabricFacts, Facts, Part } from "../../model/facts.js";
 import { GIGATRANSFERS } from "../../model/link-speed.js";
 import { NVIDIA } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
+import { NVML_ERRORS, NVML_RESET_REQUIRED } from "../library/errors.js";
 import { attribute, known, STATE, serial } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
 import { fabricAttributes } from "../nvml/fabric.js";
@@ -57,7 +58,7 @@ const KEYS = Object.keys(FIELDS) as Key[];
 const HEADING = /^[ \t]*GPU ([\da-f]{4,8}:[\da-f]{2}:[\da-f]{2}\.[0-7])[ \t]*$/im;
 const PAIR = /^\s*(\w[^:]{0,60}?)\s+:\s*(.*)$/;
 const XML = xmlDocument("nvidia_smi_log");
-const [LOST, UNKNOWN_ERROR] = [/GPU is lost/i, 999];
+const UNKNOWN_ERROR = 999;
 
 /** One GPU's fields, or with no address those above the first GPU. */
 interface Section {
@@ -136,6 +137,9 @@ function readGpu({ address, fields }: Section, index: number | undefined): Part 
   const ids = /^(?:0x)?([\da-f]{4})([\da-f]{4})$/i.exec(text("ids") ?? "");
   const mig = text("mig") === undefined ? undefined : /^enabled/i.test(text("mig") as string);
   const fabric = readFabric((key) => (key === "status" ? fields.get(key)?.value : text(key)));
+  const [isLost, needsReset] = [/GPU is lost/i, /requires reset/i].map((words) =>
+    [...fields.values()].some(({ value }) => words.test(value)),
+  );
   const megabytes = number("memory");
   return {
     id: address as string,
@@ -145,7 +149,8 @@ function readGpu({ address, fields }: Section, index: number | undefined): Part 
     vendor: NVIDIA.id,
     device: ids ? Number.parseInt(ids[1], 16) : undefined,
     model: text("model"),
-    lost: [...fields.values()].some(({ value }) => LOST.test(value)) || undefined,
+    lost: isLost || needsReset || undefined,
+    lostBecause: needsReset && !isLost ? NVML_ERRORS[NVML_RESET_REQUIRED] : undefined,
     serials: known({ uuid: serial(text("uuid")?.replace(/^GPU-/i, "")), board: serial(text("board")) }),
     indices: known({ nvml: index, minor: number("minor") }),
     link: known({

@@ -27,6 +27,8 @@ const LINK_TOPICS = [
   "C2C links",
 ];
 const P2P_OK = 0;
+/** By `nvmlGpuP2PStatus_t`. */
+const P2P_DENIALS: PairFact["peerDenial"][] = [undefined, "chipset", "model", "topology", "setting"];
 const P2P_UNKNOWN = 6;
 
 function supportsP2p(calls: Calls, from: number, to: number, capability: number): boolean | undefined {
@@ -39,7 +41,8 @@ function readPairs(calls: Calls, gpus: number[]): PairFact[] {
     gpus.slice(position + 1).flatMap((to) => {
       const word = ANCESTOR_WORDS[calls.number("nvmlDeviceGetTopologyCommonAncestor", from, to) ?? -1];
       const reads = [supportsP2p(calls, from, to, 0), supportsP2p(calls, to, from, 0)];
-      const answers = known({ word, peerAccess: reads.includes(false) ? false : reads[0] && reads[1] });
+      const peerDenial = P2P_DENIALS[calls.number("nvmlDeviceGetP2PStatus", from, to, 0) ?? 0];
+      const answers = known({ word, peerDenial, peerAccess: reads.includes(false) ? false : reads[0] && reads[1] });
       calls.cited([gpuId(from), gpuId(to)], [], answers);
       return answers ? [{ from: gpuId(from), to: gpuId(to), dialect: "nvidia" as const, ...answers }] : [];
     }),
