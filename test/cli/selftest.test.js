@@ -5,6 +5,7 @@ import * as assert from "uvu/assert";
 import { open, selftest } from "../../host/api/index.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { BASE, baseText, openFile } from "../support/formats.js";
+import { collectAmdGpus, XGMI } from "../support/kfd-tree.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
 import { compiler, play, snapshotOf } from "../support/play.js";
 import { box16Server, nvswitchServer } from "../support/played-machines.js";
@@ -27,6 +28,14 @@ testNeeding([shared], "the real nvidia-smi agrees with what was collected from N
     const count = topo.match(/^GPU\d/gm).length;
     assert.equal([report.result, differences(report)], ["agreed", []], name);
     assert.equal([report.tools[0].agreed.devices, report.tools[0].agreed.links], [count, (count * (count - 1)) / 2]);
+    const others = ["list", "table", "p2p", ...(name === "t4" ? [] : ["nvlink"])];
+    const rest = selftest(
+      beside(snapshot, ...others.map((file) => readFileSync(join(MOCK, name, `${file}.txt`), "utf8"))),
+    );
+    assert.equal([differences(rest), rest.tools.map(({ agreed }) => agreed.devices)], [[], others.map(() => count)]);
+    // GPU0's row comes before GPU1's, and each holds the pair once.
+    const changed = topo.replace(/^(GPU0\s+X\s+)\w+/m, "$1NV2").replace(/^(GPU1\s+)\w+/m, "$1NV2");
+    assert.match(differences(selftest(beside(snapshot, changed))).join(), /^links, GPU0 to GPU1: NV2, \w+$/);
   }
 });
 
@@ -46,6 +55,19 @@ testNeeding([compiler, shared], "npu-smi's matrix of a real machine agrees with 
   const printed = readFileSync(join(SHARED, "corpus/npu-smi/a2-box16-16npu.txt"), "utf8");
   const report = selftest(beside(await snapshotOf(box16Server()), printed));
   assert.equal([differences(report), report.tools[0].agreed.links, report.tools[0].agreed.classes], [[], 120, 64]);
+});
+
+test("rocm-smi's link types are held to the kernel's", async () => {
+  const printed = `==== Link Type between two GPUs ====
+       GPU0         GPU1         GPU2
+GPU0   0            XGMI         PCIE
+GPU1   XGMI         0            PCIE
+GPU2   PCIE         PCIE         0
+`;
+  const compared = async (...links) => selftest(beside(await collectAmdGpus(links), printed));
+  const report = await compared([1, 2, XGMI]);
+  assert.equal([report.result, report.tools[0].agreed.devices, report.tools[0].agreed.links], ["agreed", 3, 3]);
+  assert.equal(differences(await compared([1, 2, XGMI], [1, 3, XGMI])), ["links, GPU0 to GPU2: PCIe, XGMI"]);
 });
 
 function topoOf(count, changed) {

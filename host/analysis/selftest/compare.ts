@@ -98,7 +98,8 @@ export function comparePairs(machines: [Machine, Machine], matches: Match[], has
       const classes = both(({ pcie }) => pcie);
       const access = [0, 1].map((side) => connectionBetween(from[side], to[side])?.peerAccess);
       // A vendor's word may stand for several classes, and is then held to its own library's word.
-      const isLoose = hasFabric && classes.includes(null) && fabrics.every((fabric) => fabric === "PCIe");
+      const isLoose =
+        hasFabric && classes.includes(null) && words.every((word) => parseLinkWord(word ?? "")?.classes?.length === 1);
       return [
         ...(hasFabric ? cell("links", subject, fabrics[0], fabrics[1]) : []),
         ...cell("classes", subject, ...(isLoose ? words : classes)),
