@@ -26,7 +26,7 @@ function sosreport() {
     "sos_commands/process/ps_auxwww": sample("nvidia-smi.txt"),
     "var/log/old-matrix": sample("nvidia-smi.txt"),
     "etc/shadow": "secret",
-    "proc/sys/kernel/hostname": "node01\n",
+    "sos_commands/host/hostname": "node01\n",
     "sys/devices/pci0000:00/0000:00:03.0/net/eth0/mtu": "1500\n",
   })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -98,6 +98,11 @@ test("a cut-off or damaged matrix loses only the cells that nothing else gives, 
     );
     assert.match(factsOf(text).notices.join(), notice);
   }
+  assert.is(
+    factsOf(NPU.replace(/(NPU4 .*?)(HCCS_SW)/, "$1\nHCCS PIX PBX $2")).parts.length,
+    4,
+    "the rest of a row is no device",
+  );
   for (const length of [0, 4])
     assert.is(factsOf(NPU.slice(0, NPU.indexOf("24-47") + length)).parts.at(-1).cpus, undefined);
   assertRefused(NVIDIA.split("\n")[1], /line 1: no row of the matrix fits/);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
@@ -5,13 +6,14 @@ import * as assert from "uvu/assert";
 import { serializeSnapshot } from "../../host/api/index.js";
 import { ANALYZER, chromium, download, openWindow, reportOf, settled } from "../support/browser.js";
 import { hopscope, scratch } from "../support/cli.js";
-import { BASE, FIXTURES } from "../support/formats.js";
+import { BASE, FIXTURES, sample } from "../support/formats.js";
 import { devicesOf } from "../support/machines/parts.js";
 import { referencePair } from "../support/machines/reference.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
-import { ROOT, SHARED, shared, testNeeding } from "../support/needs.js";
+import { program, ROOT, SHARED, shared, testNeeding } from "../support/needs.js";
 import { pageTest, sharedBrowser } from "../support/page-test.js";
+import { tarOf } from "../support/tar.js";
 import { wideMachine } from "../support/wide-machine.js";
 
 const [HEALTHY, FAULTY] = ["gpu-server.json", "gpu-server-faulty.json"].map((name) => join(ROOT, "examples", name));
@@ -101,6 +103,20 @@ pageTest(
     }
   },
   { viewport: { width: 2400, height: 1200 } },
+);
+
+pageTest(
+  "an archive packed with xz opens in the page",
+  async (page, visit) => {
+    const path = join(scratch(), "bundle.tar.xz");
+    const tar = tarOf([{ path: "topo.txt", text: sample("nvidia-smi.txt") }]);
+    writeFileSync(path, execFileSync("xz", { input: tar }));
+    await visit(ANALYZER);
+    await pick(page, path);
+    await tab(page, "Matrix");
+    assert.is(await cell(page, 0, 1).textContent(), "NV12");
+  },
+  { needs: [program("xz")] },
 );
 
 pageTest("names that hold markup stay text, in every view", async (page, visit) => {

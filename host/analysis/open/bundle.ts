@@ -29,6 +29,7 @@ export class Bundle {
   private readonly tree: Member[] = [];
   private readonly sources: Source[] = [];
   private isSosreport = false;
+  private host?: string;
   private keptBytes = 0;
   private texts = 0;
 
@@ -43,6 +44,12 @@ export class Bundle {
       throw new InputError(`the archive has a path that climbs out of it: ${excerpt(path)}`);
     const command = COMMAND_FILE.exec(path)?.[1];
     this.isSosreport ||= command !== undefined;
+    if (command === "hostname") {
+      const push = (bytes: Uint8Array): void => {
+        this.host ??= /^[\w.-]{1,253}$/m.exec(new TextDecoder().decode(bytes.subarray(0, 256)))?.[0];
+      };
+      return { push, end() {} };
+    }
     if (TREE_FILE.test(path)) {
       if (size > LARGEST_TREE_FILE) return undefined;
       this.keep(size + path.length + target.length);
@@ -107,6 +114,6 @@ export class Bundle {
     const sources = [...saved.sources, ...this.sources];
     if (sources.length === 0)
       throw new InputError("it has no sys/devices folder, and no tool's output that hopscope reads");
-    return settle({ ...saved, sources });
+    return settle({ ...saved, host: saved.host ?? this.host ?? null, sources });
   }
 }

@@ -31,6 +31,8 @@ export interface Table {
   span: Span;
   /** The columns, and then any row that has none. */
   labels: string[];
+  /** Of the columns after the cells, in upper case and without spaces. */
+  headings: string[];
   /** By label. A label may have none. */
   rows: Map<string, Row>;
   notices: string[];
@@ -43,7 +45,7 @@ const NUMBER_LIST = /^\d{1,6}(-\d{1,6})?(,\d{1,6}(-\d{1,6})?)*$/;
 /** Blank, an elision, or the rule of a Markdown table. */
 const FILLER = /^[\s|:+=.-]*$/;
 const [LONGEST_WORD, MOST_GLUED, MOST_WORDS, LONGEST_LINE, HEADER_LINES] = [8, 64, 4200, 1 << 16, 6];
-const NIC_NAME = /^(?!(GPU|NPU|NIC|Phy-ID)\d)[a-z][\w.-]{2,63}$/i;
+const NIC_NAME = /^(?!(GPU|NPU|NIC|Phy-ID|NV|XL)\d)[a-z][\w.-]{2,63}$/i;
 
 const numbered = ({ label, hasNics }: Dialect): string => (hasNics ? `(${label}|NIC\\d{1,4})` : `(${label})`);
 
@@ -191,6 +193,8 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
     else if (!isWhole && values.some((value) => value !== "NA"))
       notices.add("affinity is unknown where values and headings differ in number");
     const affinity = new Map(isWhole ? values.map((value, at) => [headings[at], value]) : []);
+    // The rest of a broken row is no device.
+    if (cells.length === 0 && NIC_NAME.test(raw.label) && !columns.includes(raw.label)) continue;
     rows.set(raw.label, { line: raw.at + 1, text: lines[raw.at], cells, affinity });
   }
   const lacking = columns.filter((column) => !rows.has(column));
@@ -202,6 +206,7 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
   return {
     span: [hasHeader ? (header as number) : run[0].at, last],
     labels: [...new Set([...columns, ...rows.keys()])],
+    headings,
     rows,
     notices: [...notices],
   };
@@ -209,11 +214,15 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
 
 export function findTables(lines: string[], dialect: Dialect): Table[] {
   const runs = findRuns(lines, dialect);
+  // It is asked twice, since what shows whose table it is must be in a part that can be read.
+  const { owns } = dialect;
   return runs
     .map((run, at) =>
       toTable(lines, run, Math.max((runs[at - 1]?.at(-1)?.last ?? -1) + 1, run[0].at - 4 * HEADER_LINES), dialect),
     )
-    .filter(({ span }) => dialect.owns?.(lines.slice(span[0], span[1] + 1).join("\n")) ?? true);
+    .filter(
+      (table) => !owns || (owns(lines.slice(table.span[0], table.span[1] + 1).join("\n")) && owns(tableText(table))),
+    );
 }
 
 export const isReadable = ({ rows }: Table): boolean => [...rows.values()].some(({ cells }) => cells.length > 0);
@@ -235,9 +244,7 @@ export function pairsOf({ labels, rows }: Table): [number, number][] {
 }
 
 /** Written anew from what was read. */
-export function tableText({ labels, rows }: Table, rename = (label: string): string => label): string {
-  const headings =
-    [...rows.values()].map(({ affinity }) => [...affinity.keys()]).find(({ length }) => length > 0) ?? [];
+export function tableText({ labels, headings, rows }: Table, rename = (label: string): string => label): string {
   const body = [...rows].map(([label, { cells, affinity }]) => {
     return [rename(label), ...labels.map((_, at) => cells[at] ?? UNREAD), ...affinity.values()];
   });

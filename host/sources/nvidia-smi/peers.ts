@@ -83,7 +83,7 @@ export const nvidiaSmiPeers = textModule({
   rank: "imported",
   traits: { vendor: NVIDIA },
   recognise: (text) =>
-    /^[ \t|]*GPU\d+[ \t|]+X[ \t|]+(OK|[CGT]?NS|DR|U)\b/im.test(text) && tablesIn(text.split("\n")).length > 0,
+    /^[ \t|]*GPU\d+[ \t|X?]+(OK|[CGT]?NS|DR|U)\b/im.test(text) && tablesIn(text.split("\n")).length > 0,
   find: (lines) => tablesIn(lines).map(({ table, first }) => [first, table.span[1]]),
   read,
   redact: (text) =>
