@@ -4,6 +4,7 @@ import type { MachineNode, NodeRole } from "../core/machine.js";
 import { distinct } from "../model/collections.js";
 import { formatSpeed } from "../model/link-speed.js";
 import type { LinkSummary } from "../snapshot/generated/common.js";
+import type { FleetReport } from "../snapshot/generated/fleet.js";
 
 const KIND_NOUNS = {
   gpu: "GPU",
@@ -151,3 +152,7 @@ export const MADE_UP = "in a virtual machine, the links above a device are made 
 
 export const NOTHING_COMPARED = "nothing could be compared: the two have no evidence in common";
 export const NOTHING_CHECKED = "nothing could be checked: no rule has its evidence";
+
+export function fleetSummary({ nodes, groups, outliers }: FleetReport): string {
+  return `${plural(nodes, "node")} in ${plural(groups.length, "group")}, ${plural(outliers.length, "outlier")}`;
+}

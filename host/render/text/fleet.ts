@@ -4,7 +4,7 @@ import { hostlist } from "../../model/hostlist.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import type { FleetFinding, FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
-import { plural } from "../../wording/words.js";
+import { fleetSummary, plural } from "../../wording/words.js";
 import { findingLines, tally } from "./diff.js";
 import { page, paint, paragraph, type Terminal, table } from "./terminal.js";
 
@@ -55,10 +55,6 @@ function gapLines(terminal: Terminal, { notChecked, waived }: FleetReport): stri
       ? paragraph(terminal, `${gaps.join("; ")}. \`check\` on a node says why.`, "Not checked: ")
       : []),
   ];
-}
-
-export function fleetSummary({ nodes, groups, outliers }: FleetReport): string {
-  return `${plural(nodes, "node")} in ${plural(groups.length, "group")}, ${plural(outliers.length, "outlier")}`;
 }
 
 export function fleetText(report: FleetReport, terminal: Terminal): string {

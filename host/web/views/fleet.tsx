@@ -1,8 +1,7 @@
 import { useState } from "preact/hooks";
 import type { FleetGroup, FleetReport } from "../../api/index.js";
 import { groupBy } from "../../model/collections.js";
-import { fleetSummary } from "../../render/text/fleet.js";
-import { plural } from "../../wording/words.js";
+import { fleetSummary, plural } from "../../wording/words.js";
 import type { Workspace } from "../workspace.js";
 import { Entry, Notices, SaveButton, Sign } from "./parts.js";
 
