@@ -89,14 +89,11 @@ test("import keeps each file raw, and merges those of one machine", () => {
   assert.is(json().host, "node07");
 });
 
-test("import refuses a cut-off paste with its line, and an unknown format with the known ones", () => {
+test("import refuses a paste with nothing readable by its line, and an unknown format with what helps", () => {
   const folder = scratch();
   const importing = (input) => hopscope(["import", "-", "-o", join(folder, "out.json")], { input });
-  assertRefusal(
-    importing(sample("nvidia-smi.txt").split("\n").slice(0, 3).join("\n")),
-    /standard input: line 3: .*cut off/,
-  );
-  assertRefusal(importing("hello\n"), /not a known format.*hwloc XML.*nvidia-smi topo -m/);
+  assertRefusal(importing(sample("nvidia-smi.txt").split("\n")[1]), /standard input: line 1: .*cut off/);
+  assertRefusal(importing("hello\n"), /not a known format.*lspci.*nvidia-smi topo -m/);
   assertRefusal(hopscope(["import", join(FIXTURES, "formats/nvidia-smi.txt"), "-o", `${folder}/`]), /give --host/);
   assert.equal(readdirSync(folder), []);
 });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { check, matrix, open, redact, serializeSnapshot } from "../../host/api/index.js";
+import { check, diff, matrix, open, redact, serializeSnapshot } from "../../host/api/index.js";
 import { assertRefused, FIXTURES, factsOf } from "../support/formats.js";
 import { verdicts } from "../support/verdicts.js";
 
@@ -87,6 +87,7 @@ test("lspci's fragments reach the rules", () => {
     assert.equal(findings(name), [["link-width", "warning", "0000:21:00.0"]]);
   const nameless = open(paste("link-fragment-no-title").replace(/.*\n/, ""));
   assert.match(check(nameless).findings[0].message, /x4, and the card can do x16/);
+  assert.equal(diff(open(paste("acs-fragment")), open(paste("acs-fragment"))).changes, []);
   assert.equal(findings("acs-fragment"), [["acs", "warning", null]]);
 });
 

@@ -60,6 +60,15 @@ export class Baseline {
     const comparison = compare(before, after, { peers, worsePairs: options.worsePairs });
     this.comparison = comparison;
     this.olds = new Map(comparison.matched.map((pair) => [pair.now, pair.old]));
+    // The core matches by place, which lspci's fragments lack.
+    const taken = new Set(this.olds.values());
+    const loose = new Map(
+      before.nodes.flatMap((old) => (taken.has(old) || old.isPositioned ? [] : [[old.part.id, old]])),
+    );
+    for (const node of loose.size > 0 ? after.nodes : []) {
+      const old = !this.olds.has(node) && !node.isPositioned && !node.isImportant && loose.get(node.part.id);
+      if (old) this.olds.set(node, old);
+    }
     const isSameBoot = !peers && now.bootId !== undefined && now.bootId === then.bootId;
     this.results = runRules(after, {
       policy: options.policy,

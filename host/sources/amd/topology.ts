@@ -81,7 +81,8 @@ export class AmdTopology {
   }
 
   facts(): Facts {
-    const parts = [...this.gpus].map(
+    const inOrder = [...this.gpus].sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
+    const parts = inOrder.map(
       ([id, { number, address, model, numa }]): Part => ({
         id,
         type: "device",

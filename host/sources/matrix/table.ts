@@ -117,7 +117,7 @@ function findRuns(lines: string[], dialect: Dialect): RawRow[][] {
     const isRow =
       isWorded &&
       2 * read.filter(Boolean).length >= read.length &&
-      (start || (dialect.hasNics && NIC_NAME.test(label)));
+      (start || (dialect.hasNics && NIC_NAME.test(label) && !dialect.word(label)));
     if (!isRow || seen.has(label)) run = undefined;
     if (!isRow || (!run && (!start || label.startsWith("NIC")))) continue;
     if (!run) [run, seen] = [runs[runs.push([]) - 1], new Set()];
@@ -183,9 +183,11 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
       `line ${run[0].at + 1}: the matrix has no header that fits it, so its columns are taken to be its rows`,
     );
   }
+  // Without a header, only a whole square shows which column is which.
+  const isAligned = hasHeader || run.every(cellsOf);
   const rows = new Map<string, Row>();
   for (const raw of run) {
-    const cells = cellsOf(raw) ?? [];
+    const cells = (isAligned && cellsOf(raw)) || [];
     const values = cells.length > 0 ? raw.words.slice(columns.length) : [];
     const isWhole = values.length === headings.length && values.every(isValue);
     if (cells.length === 0 || cells.includes(UNREAD))
