@@ -41,11 +41,12 @@ function recognised(cleaned: string): Found[] {
 function sourceOf({ module, text, lines }: Found, origin: string, spans = module.find?.(lines)): Source {
   const isKept = new Uint8Array(lines.length);
   for (const [first, last] of spans ?? [[0, lines.length]]) isKept.fill(1, first, last + 1);
+  const isWhole = lines.every((line, at) => isKept[at] || line === "");
   return {
     kind: module.kind,
     origin,
     status: "ok",
-    data: { text: editLines(text, (line, at) => (isKept[at] ? line : undefined)) },
+    data: { text: isWhole ? text : editLines(text, (line, at) => (isKept[at] ? line : undefined)) },
   };
 }
 

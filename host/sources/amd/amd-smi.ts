@@ -77,7 +77,8 @@ export const amdSmi = textModule({
   recognise: (text) =>
     isJson(text) ||
     XGMI_ROW.test(text) ||
-    (/TABLE:|\sSELF\s/i.test(text) && amdTables(text.split("\n"), DIALECT).length > 0),
+    (/\.[0-7][ \t|]+(SELF|ENABLED|DISABLED|XGMI|PCIE|\d{1,3})[ \t|]/i.test(text) &&
+      amdTables(text.split("\n"), DIALECT).length > 0),
   find: (lines) =>
     isJson(lines.join("\n"))
       ? findJson(lines)

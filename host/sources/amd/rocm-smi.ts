@@ -87,7 +87,9 @@ export const rocmSmi = textModule({
   recognise: (text) =>
     isJson(text) ||
     /^[ \t]*GPU\[\d+\][ \t]*:[ \t]*\(Topology\) Numa Affinity:[ \t]*\S/im.test(text) ||
-    (/two GPUs|\s(XGMI|PCIE)\s/i.test(text) && amdTables(text.split("\n"), DIALECT).length > 0),
+    (/^[ \t|]*GPU\d+[ \t|]+(\d|XGMI|PCIE|True|False)/im.test(text) &&
+      /two GPUs|\s(XGMI|PCIE)\s/i.test(text) &&
+      amdTables(text.split("\n"), DIALECT).length > 0),
   find,
   read: (text, cite) => gather(text, cite).facts(),
   redact,

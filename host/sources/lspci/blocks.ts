@@ -33,7 +33,7 @@ export const HEX_ROW = /^([0-9a-f]{2,3}):((?:\s+\S{1,2})*)$/i;
 const NUMBERED = /^[0-9a-f]{2,8}:/i;
 
 /** The registers that people grep for. A function has one of each. */
-const REGISTER = /^[ \t]*(LnkCap|LnkSta|ACSCtl):[ \t]*(?:Port #|Speed |SrcValid)/im;
+const REGISTER = /^[ \t]*(LnkCap|LnkSta|ACSCtl):[ \t]*(?:Port #|Speed \S|SrcValid)/im;
 /** The lines that the reader uses. They tell a block even in a paste that has lost its indentation. */
 const READ = new RegExp(
   `^(${[
@@ -53,6 +53,12 @@ const READ = new RegExp(
   ].join("|")})`,
   "i",
 );
+/** A register that comes again, or a LnkCap after a LnkSta, is another function's. */
+const FOLLOWS_ANOTHERS: Record<string, RegExp> = {
+  lnkcap: /^Lnk(Cap|Sta):/im,
+  lnksta: /^LnkSta:/im,
+  acsctl: /^ACSCtl:/im,
+};
 const [LONGEST_UNREAD, ROW_BYTES] = [60, 16];
 /** The header, CardBus's header, PCI's config space and PCIe's. */
 const DUMP_SIZES = [64, 128, 256, 4096];
@@ -65,7 +71,13 @@ export function hasBlocks(text: string): boolean {
 export function findBlocks(lines: string[]): Span[] {
   const spans: Span[] = [];
   for (const [at, raw] of lines.entries()) {
-    const [open, line] = [spans.at(-1), raw.trim()];
+    const open = spans.at(-1);
+    // By far the most usual line, which needs no closer look.
+    if (open?.[1] === at - 1 && raw[0] === "\t") {
+      open[1] = at;
+      continue;
+    }
+    const line = raw.trim();
     const distance = open ? at - open[1] : Infinity;
     const follows = (): boolean =>
       /^(\t| {4})/.test(raw) || ELISION.test(line) || STARTS_AS_TITLE.test(raw) || HEX_ROW.test(line);
@@ -124,10 +136,8 @@ export function readBlocks(text: string): { blocks: Block[]; damage?: string } {
       if (block) block.lastLine = number;
     } else if (READ.test(line)) {
       const register = REGISTER.exec(line)?.[1];
-      // A register that comes again, or a LnkCap after a LnkSta, is another function's.
-      const isAnother =
-        register &&
-        new RegExp(`^(${register}${/cap/i.test(register) ? "|LnkSta" : ""}):`, "im").test(block?.details ?? "");
+
+      const isAnother = register && FOLLOWS_ANOTHERS[register.toLowerCase()].test(block?.details ?? "");
       if (register && (!block || isAnother)) [block, selected] = [begin(number, selected), undefined];
       if (!block) continue;
       block.details += `${line.replace(/\s+/g, " ")}\n`;

@@ -189,7 +189,8 @@ function toTable(lines: string[], run: RawRow[], top: number, dialect: Dialect):
   for (const raw of run) {
     const cells = (isAligned && cellsOf(raw)) || [];
     const values = cells.length > 0 ? raw.words.slice(columns.length) : [];
-    const isWhole = values.length === headings.length && values.every(isValue);
+    const isWhole =
+      values.length === headings.length && distinct(headings).length === headings.length && values.every(isValue);
     if (cells.length === 0 || cells.includes(UNREAD))
       notices.add(`line ${raw.at + 1}: the row of ${raw.label} is damaged or cut off`);
     else if (!isWhole && values.some((value) => value !== "NA"))

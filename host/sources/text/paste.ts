@@ -70,7 +70,7 @@ export const findJson = (lines: string[]): Span[] =>
 /** What loggers and launchers put before a line: a time, a level, a tag in brackets, a rank, or Compose's name. */
 const STAMP = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d-\d\d )?\d\d:\d\d:\d\d[\d.,]*(?:Z|[+-]\d\d:?\d\d)?|INFO|DEBUG|WARNING|std(?:out|err) F|\[(?![\da-f:]+\]-|\w\w\] [A-Z])[^\]\n]{1,120}\](?:<std\w+>)?:?|\([\w -]{1,40} pid=\d+[^)\n]{0,40}\)|[\w.-]{1,60}[-_]\d+ +\|`;
 const STAMPS = new RegExp(String.raw`^(?:(?:${STAMP})(?: |$|(?=\t)|(?<=:))){1,6}`);
-const NAME = /^[ \t]?(?:\w[\w.]{0,60}[-/][\w./-]{1,100}:?|[\w.]{1,60}:)(?: |$|(?=\t))/;
+const NAME = /^ ?(?:\w[\w.]{0,60}[-/][\w./-]{1,100}:?|[\w.]{1,60}:)(?: |$|(?=\t))/;
 
 /** The lines without those, and without a pod's or host's name that begins three in a row. */
 export function withoutPrefixes(lines: string[]): string[] {
