@@ -21,6 +21,7 @@ export { type HistoryOptions, history } from "../analysis/history/index.js";
 export { analyze, type MachineInput } from "../analysis/join/analyze.js";
 export { merge } from "../analysis/join/merge.js";
 export { type MatrixOptions, matrix } from "../analysis/matrix.js";
+export { type NetworkOptions, network } from "../analysis/network/index.js";
 export { open, openAll } from "../analysis/open/index.js";
 export { openStream } from "../analysis/open/stream.js";
 export type { OpenOptions } from "../analysis/open/text.js";
@@ -31,8 +32,10 @@ export { RULES, type RuleName } from "../analysis/rules/index.js";
 export { selftest } from "../analysis/selftest/index.js";
 export * from "../analysis/topology/index.js";
 export type { Machine } from "../core/machine.js";
+export type { Cabling } from "../model/cabling.js";
 export { type Exported, type ExportOptions, exportAs } from "../render/exports/index.js";
 export { formatVerdicts } from "../render/gate/index.js";
+export { type NetworkPictureOptions, networkSvg } from "../render/network/svg.js";
 export { InputError } from "../snapshot/errors.js";
 export type { CheckReport, Finding } from "../snapshot/generated/check.js";
 export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../snapshot/generated/common.js";
@@ -42,6 +45,15 @@ export type { FleetFinding, FleetGroup, FleetReport, Outlier } from "../snapshot
 export type { FleetDiffReport } from "../snapshot/generated/fleet-diff.js";
 export type { HistoryEvent, HistoryReport } from "../snapshot/generated/history.js";
 export type { MatrixReport } from "../snapshot/generated/matrix.js";
+export type {
+  HostGroup,
+  NetworkCable,
+  NetworkFinding,
+  NetworkHost,
+  NetworkPort,
+  NetworkReport,
+  NetworkSwitch,
+} from "../snapshot/generated/network.js";
 export type { PathHop, PathReport } from "../snapshot/generated/path.js";
 export type { PlacedDevice, PlacedNic, PlaceReport } from "../snapshot/generated/place.js";
 export type { Policy } from "../snapshot/generated/policy.js";
@@ -50,3 +62,4 @@ export type { ShowReport, TreeNode } from "../snapshot/generated/show.js";
 export { LIMITS } from "../snapshot/limits.js";
 export type { Snapshot, Source } from "../snapshot/snapshot.js";
 export { FORMAT_VERSION, parseSnapshot, serializeSnapshot, VERSION, validateSnapshot } from "../snapshot/snapshot.js";
+export { isCabling, openCabling } from "../sources/network/index.js";

@@ -34,6 +34,10 @@ export const LIMITS = {
   tables: 1024,
   /** Accelerators among which a placement chooses. */
   accelerators: 256,
+  /** Lines in one listing of a network. */
+  listingLines: 2_000_000,
+  /** Switches in the networks of one command. A subnet has addresses for some 49,000 switches and ports in all. */
+  switches: 12_288,
   /** Snapshots in one stream, and names in one list of hosts. */
   hosts: 1_000_000,
 } as const;

@@ -8,7 +8,7 @@ import { areTwoMachines, Baseline } from "../diff/baseline.js";
 import type { MachineInput } from "../join/analyze.js";
 import { analyze } from "../join/analyze.js";
 import type { RuleName } from "../rules/index.js";
-import { FLEET_RULES, MACHINE_RULES } from "../rules/index.js";
+import { MACHINE_RULES } from "../rules/index.js";
 import type { OwnPolicy } from "../rules/rule.js";
 import type { Draft, Gap, Results } from "../rules/run.js";
 import { runRules } from "../rules/run.js";
@@ -78,7 +78,7 @@ export function judge(machine: Machine, options: CheckOptions & { host?: string 
   const isOn = (rule: RuleName): boolean => policy.severity?.[rule] !== "off";
   const met = new Set([...results.ran, ...[...results.drafts, ...results.gaps].map(({ rule }) => rule)]);
   const unasked = required.filter(
-    (rule) => !met.has(rule) && !STANDALONE.includes(rule) && !FLEET_RULES.some(({ name }) => name === rule),
+    (rule) => !met.has(rule) && !STANDALONE.includes(rule) && MACHINE_RULES.some(({ name }) => name === rule),
   );
   const gaps = oneForEachRule([
     ...results.gaps,

@@ -2,6 +2,7 @@
 
 import type { Machine, MachineNode } from "../../core/machine.js";
 import type { Waiver } from "../../snapshot/generated/policy.js";
+import { NETWORK_RULES } from "../rules/index.js";
 import type { OwnPolicy } from "../rules/rule.js";
 import type { Draft } from "../rules/run.js";
 import { describeSelector, isSelected } from "../rules/selectors.js";
@@ -21,6 +22,8 @@ function waivedBecause(waivers: Waiver[], { rule, nodes }: Pick<Draft, "rule" | 
 
 export function idleWaivers(waivers: Waiver[], machines: Machine[]): Draft[] {
   return waivers.flatMap(({ rule, devices }): Draft[] => {
+    // A waiver for a network's rule may name a switch, or another host's port.
+    if (NETWORK_RULES.some(({ name }) => name === rule)) return [];
     if (!devices || machines.some(({ nodes }) => nodes.some((node) => isSelected(node, devices)))) return [];
     const message = `The selector "${describeSelector(devices)}" of the waiver for ${rule} matches no device`;
     return [{ rule: "policy", severity: "error", message, nodes: [] }];

@@ -6,6 +6,7 @@ import { distinct } from "../../model/collections.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
 import { capitalized, NOTHING_CHECKED } from "../../wording/words.js";
 import { judge } from "../check/judge.js";
+import { ADAPTERS } from "../network/adapters.js";
 import type { RuleName } from "../rules/index.js";
 import { FLEET_RULES } from "../rules/index.js";
 import type { Noted } from "../rules/note.js";
@@ -30,7 +31,17 @@ const PLACEHOLDER_MODEL = /to be filled|default string|system product name|not s
 
 const NOTES = distinct(FLEET_RULES.flatMap(({ notes = [] }) => notes));
 
-export function digest(machine: Machine, file: string, policy?: Policy): NodeDigest {
+export interface DigestOptions {
+  /** Also take what joins its ports to a network's cables, which no other question needs. */
+  forNetwork?: boolean;
+}
+
+export function digest(
+  machine: Machine,
+  file: string,
+  policy?: Policy,
+  { forNetwork }: DigestOptions = {},
+): NodeDigest {
   const { model } = machine.system;
   const host = machine.host ?? file.replace(/^.*[/\\]/, "").replace(/(\.(json|xml|txt|tar|gz|bz2))+$/i, "");
   const { drafts, waived, gaps, isBlind, policy: own } = judge(machine, { policy, host });
@@ -49,7 +60,9 @@ export function digest(machine: Machine, file: string, policy?: Policy): NodeDig
         : []),
     ],
     unchecked: gaps.map(({ rule, reason }) => ({ rule, reason })),
-    notes: Object.fromEntries(NOTES.map(({ name, take }) => [name, take(machine)])),
+    notes: Object.fromEntries(
+      [...NOTES, ...(forNetwork ? [ADAPTERS] : [])].map(({ name, take }) => [name, take(machine)]),
+    ),
   };
 }
 

@@ -10,7 +10,7 @@ import { applies, policyFor } from "../check/sections.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { FLEET_RULES } from "../rules/index.js";
 import { toDrafts } from "../rules/run.js";
-import type { FleetNode } from "./digest.js";
+import type { DigestOptions, FleetNode } from "./digest.js";
 import { digest } from "./digest.js";
 import { mapFabric } from "./fabric.js";
 import { Findings, weighed } from "./findings.js";
@@ -44,6 +44,7 @@ export function toUnreadable(file: string, error: unknown): Unreadable {
 export function readNodes(
   inputs: Iterable<MachineInput | FleetSource>,
   policy?: Policy,
+  options?: DigestOptions,
 ): {
   nodes: FleetNode[];
   unreadable: Unreadable[];
@@ -56,7 +57,7 @@ export function readNodes(
       "open" in input ? input : { name: `node ${nodes.length + unreadable.length + 1}`, open: () => input };
     const load: FleetNode["load"] = () => naming(source.name, () => analyze(source.open()));
     try {
-      nodes.push({ ...digest(load(), source.name, policy), load });
+      nodes.push({ ...digest(load(), source.name, policy, options), load });
     } catch (error) {
       unreadable.push(toUnreadable(source.name, error));
     }

@@ -34,6 +34,14 @@ import { rdmaErrorsRule } from "./machine/rdma-errors.js";
 import { rdmaPortRule } from "./machine/rdma-port.js";
 import { toolErrorRule } from "./machine/tool-error.js";
 import { xgmiRule } from "./machine/xgmi.js";
+import { cableRateRule } from "./network/cable-rate.js";
+import { CABLE_CHANGE_RULES } from "./network/changes.js";
+import { islandRule } from "./network/island.js";
+import { missingPortRule } from "./network/missing-port.js";
+import { railRule } from "./network/rail.js";
+import type { NetworkRule } from "./network/rule.js";
+import { unseenPortRule } from "./network/unseen-port.js";
+import { uplinksRule } from "./network/uplinks.js";
 import { expectAcsRule } from "./policy/expect-acs.js";
 import { expectCountRule } from "./policy/expect-count.js";
 import { expectIommuRule } from "./policy/expect-iommu.js";
@@ -91,12 +99,22 @@ const LIST = [
   splitCliqueRule,
   ...PEER_RULES,
   ...CENSUS_RULES,
+  islandRule,
+  railRule,
+  ...CABLE_CHANGE_RULES,
+  unseenPortRule,
+  missingPortRule,
+  cableRateRule,
+  uplinksRule,
 ];
 
 export type RuleName = (typeof LIST)[number]["name"];
 
-export const MACHINE_RULES = (LIST as Rule<RuleName>[]).filter((rule) => rule.scope !== "fleet");
-export const FLEET_RULES = (LIST as Rule<RuleName>[]).filter((rule) => rule.scope === "fleet");
+const ALL = LIST as (Rule<RuleName> | NetworkRule<RuleName>)[];
+
+export const MACHINE_RULES = ALL.filter((rule) => rule.scope !== "fleet" && rule.scope !== "network");
+export const FLEET_RULES = ALL.filter((rule) => rule.scope === "fleet");
+export const NETWORK_RULES = ALL.filter((rule) => rule.scope === "network");
 export const RULES = Object.fromEntries(LIST.map(({ name, text }) => [name, text])) as Readonly<
   Record<RuleName, RuleText>
 >;

@@ -10,6 +10,7 @@ export const COMMANDS = new Map<string, () => Promise<Command>>([
   ["check", async () => (await import("./check.js")).checkCommand],
   ["fleet", async () => (await import("./fleet.js")).fleetCommand],
   ["history", async () => (await import("./history.js")).historyCommand],
+  ["network", async () => (await import("./network.js")).networkCommand],
   ["place", async () => (await import("./place.js")).placeCommand],
   ["import", async () => (await import("./import.js")).importCommand],
   ["export", async () => (await import("./export.js")).exportCommand],

@@ -2,7 +2,7 @@
 
 import type { DiffOptions } from "../../analysis/diff/index.js";
 import { pairHosts, reportFleetDiff } from "../../analysis/fleet/diff.js";
-import type { FleetNode, NodeDigest } from "../../analysis/fleet/digest.js";
+import type { DigestOptions, FleetNode, NodeDigest } from "../../analysis/fleet/digest.js";
 import type { FleetOptions, Unreadable } from "../../analysis/fleet/index.js";
 import { reportFleet } from "../../analysis/fleet/index.js";
 import { policyOfMajority } from "../../analysis/fleet/init.js";
@@ -22,7 +22,7 @@ type LocatedNode = FleetNode & { location: Location };
 
 export async function readFleet(
   paths: string[],
-  { mayBeEmpty = false, policy }: { mayBeEmpty?: boolean; policy?: Policy } = {},
+  { mayBeEmpty = false, policy, forNetwork }: { mayBeEmpty?: boolean; policy?: Policy } & DigestOptions = {},
 ): Promise<{ nodes: LocatedNode[]; unreadable: Unreadable[] }> {
   const locations = locate(paths);
   if (locations.length === 0 && !mayBeEmpty)
@@ -33,7 +33,7 @@ export async function readFleet(
     for (const [at, result] of (
       await runTasks(
         batch.map((location) => [location]),
-        { policy },
+        { policy, forNetwork },
       )
     ).entries()) {
       const location = batch[at];

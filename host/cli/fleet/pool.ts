@@ -1,5 +1,4 @@
 import { availableParallelism } from "node:os";
-import type { DiffOptions } from "../../analysis/diff/index.js";
 import { shippedFile } from "../shipped.js";
 import { isTerminal, STDERR } from "../streams.js";
 import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
@@ -20,7 +19,7 @@ function progressLine(total: number): (done: number) => void {
 }
 
 /** Runs the tasks on this thread and on one more for each other core. The results are in order. */
-export async function runTasks(tasks: Task[], options: DiffOptions): Promise<Result[]> {
+export async function runTasks(tasks: Task[], options: Work["options"]): Promise<Result[]> {
   const work: Work = { tasks, options, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results = new Array<Result>(tasks.length);
   const showProgress = isTerminal(STDERR) ? progressLine(tasks.length) : undefined;

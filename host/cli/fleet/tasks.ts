@@ -4,7 +4,7 @@ import type { DiffOptions } from "../../analysis/diff/index.js";
 import type { HostDiff } from "../../analysis/fleet/diff.js";
 
 import { diffHost } from "../../analysis/fleet/diff.js";
-import { digest, type NodeDigest } from "../../analysis/fleet/digest.js";
+import { type DigestOptions, digest, type NodeDigest } from "../../analysis/fleet/digest.js";
 import { toUnreadable, type Unreadable } from "../../analysis/fleet/index.js";
 import { type Location, load } from "./inputs.js";
 
@@ -14,16 +14,18 @@ export type Result = NodeDigest | HostDiff | Unreadable;
 
 export interface Work {
   tasks: Task[];
-  options: DiffOptions;
+  options: DiffOptions & DigestOptions;
   /** Shared between the threads: the number of the next task. */
   next: Int32Array;
 }
 
 const BATCH = 32;
 
-function perform([first, second]: Task, options: DiffOptions): Result {
+function perform([first, second]: Task, options: Work["options"]): Result {
   try {
-    return second ? diffHost(load(first), load(second), options) : digest(load(first), first.name, options.policy);
+    return second
+      ? diffHost(load(first), load(second), options)
+      : digest(load(first), first.name, options.policy, options);
   } catch (error) {
     return toUnreadable((second ?? first).name, error);
   }

@@ -3,6 +3,7 @@
 import { groupBy } from "../../model/collections.js";
 import type { FleetFinding, FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
+import type { NetworkReport } from "../../snapshot/generated/network.js";
 import { plural } from "../../wording/words.js";
 import type { Problem, Verdict } from "./verdict.js";
 
@@ -47,4 +48,13 @@ export function fleetDiffVerdicts({ findings, hosts }: FleetDiffReport): Verdict
     ),
   );
   return toVerdicts([...entriesOf(findings), ...asides], ["missing-host", "unreadable"]);
+}
+
+export function networkVerdicts({ findings, notChecked, passed, waived, nothingChecked }: NetworkReport): Verdict[] {
+  const [own, ...hosts] = toVerdicts(entriesOf(findings), passed, notChecked);
+  const excused = waived.map(({ finding, reason }) => ({
+    finding: { ...finding, address: null, label: null, slot: null, affected: [] },
+    reason,
+  }));
+  return [{ ...own, waived: excused, nothingChecked }, ...hosts];
 }

@@ -74,6 +74,7 @@ function rulesFor(colour: Palette): string {
     ]),
     ...(["info", "warning", "error"] as const).flatMap((severity) => [
       `.${severity} .box{stroke:${colour[severity]};stroke-width:${severity === "info" ? 1.5 : 2.5}}`,
+      `.trunk.${severity} .line{stroke:${colour[severity]}}`,
       `.${severity} .badge{fill:${colour[severity]}}`,
     ]),
     `.inverse{fill:${colour.paper}}`,

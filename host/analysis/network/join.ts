@@ -1,0 +1,86 @@
+import { SwitchGraph } from "../../core/network.js";
+import { type Cabling, switchName } from "../../model/cabling.js";
+import { groupBy } from "../../model/collections.js";
+import { InputError } from "../../snapshot/errors.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import { listOf } from "../../wording/words.js";
+import type { Noted } from "../rules/note.js";
+import { findHosts } from "./hosts.js";
+import type { Fabric, HostPort, Network, Switch, Trunk } from "./parts.js";
+
+type Parts = Omit<Network, "hosts" | "graph">;
+
+function addFabric({ name, ...cabling }: Cabling, { fabrics, switches, trunks, ports, notices }: Parts): void {
+  const ids = new Set(switches.map(({ id }) => id));
+  const fabric: Fabric = { name, switches: [], isWhole: cabling.switches.every(({ isWhole }) => isWhole) };
+  fabrics.push(fabric);
+  fabric.switches = cabling.switches.map(({ guid, description, isWhole }, at): Switch => {
+    const index = switches.length + at;
+    const id = guid && !ids.has(guid) ? guid : `${guid ?? "switch"}-${index}`;
+    const name = switchName(description) || id;
+    return { index, id, guid, name, fabric, isWhole, tier: null, island: 0, group: null, ports: [], trunks: [] };
+  });
+  for (const one of fabric.switches) switches.push(one);
+  for (const { switch: near, switchPort, peer, peerPort, rate, couldBe } of cabling.trunks) {
+    const [a, b] = [fabric.switches[near], fabric.switches[peer]];
+    const trunk = { a, aPort: switchPort, b, bPort: peerPort, rate, couldBe };
+    trunks.push(trunk);
+    a.trunks.push(trunk);
+    if (a !== b) b.trunks.push(trunk);
+  }
+  for (const listed of cabling.ports) {
+    const { rate, couldBe } = listed;
+    const leaf = fabric.switches[listed.switch];
+    const port: HostPort = { listed, leaf, rate, couldBe, host: undefined, described: undefined, seen: undefined };
+    ports.push(port);
+    leaf.ports.push(port);
+  }
+
+  notices.push(...cabling.notices);
+  const partial = fabric.switches.filter(({ isWhole }) => !isWhole).map((one) => one.name);
+  if (partial.length > 0)
+    notices.push(
+      `${name} is an extract, or cut short: it lacks lines of ${listOf(partial, 4)}, so there may be shorter ways`,
+    );
+  if (fabric.switches.some(({ guid }) => guid && ids.has(guid)))
+    notices.push(
+      `${name} has switches of an earlier file, but each file is a fabric of its own; --baseline compares two`,
+    );
+  const inactive = [cabling.trunks, cabling.ports].flatMap((cables) => cables.filter(({ isInactive }) => isInactive));
+  if (inactive.length > 0)
+    notices.push(`${name}: no subnet manager has made ${inactive.length} of its links active, so they carry no data`);
+}
+
+function turnUpwards(trunk: Trunk): void {
+  const { a, aPort, b, bPort } = trunk;
+  const rise = (b.tier ?? 0) - (a.tier ?? 0);
+  if (rise < 0 || (rise === 0 && b.id < a.id)) Object.assign(trunk, { a: b, aPort: bPort, b: a, bPort: aPort });
+}
+
+/** One graph of all the fabrics, whose ports have their hosts. */
+export function joinNetwork(cablings: Cabling | Cabling[], nodes: Noted[] = []): Network {
+  const parts: Parts = { fabrics: [], switches: [], trunks: [], ports: [], notices: [] };
+  for (const cabling of [cablings].flat()) addFabric(cabling, parts);
+  const { fabrics, switches, trunks, notices } = parts;
+  if (fabrics.length === 0) throw new InputError("there is no listing of a fabric");
+  enforceLimit("switches", switches.length, "switches");
+  for (const namesakes of groupBy(switches, ({ name }) => name).values())
+    if (namesakes.length > 1) for (const one of namesakes) one.name += ` (${one.id})`;
+
+  const hosts = findHosts(parts.ports, nodes, notices);
+  const ports = [...hosts.flatMap((host) => host.ports), ...parts.ports.filter(({ host }) => !host)];
+  const graph = new SwitchGraph(switches.length, trunks, ports);
+  for (const one of switches) Object.assign(one, graph.about(one));
+  trunks.forEach(turnUpwards);
+
+  // Groups are numbered in the order of their first hosts.
+  const numbers = new Map<number | null, number>();
+  for (const [row, { host }] of ports.entries()) {
+    if (!host) break;
+    const group = graph.groupOfPort(row);
+    if (!numbers.has(group)) numbers.set(group, numbers.size);
+    host.group = numbers.get(group) as number;
+  }
+  for (const one of switches) one.group = numbers.get(one.group) ?? null;
+  return { ...parts, ports, hosts, graph };
+}

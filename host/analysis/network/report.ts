@@ -1,0 +1,119 @@
+import { groupBy } from "../../model/collections.js";
+import { compareHosts } from "../../model/hosts.js";
+import type { HostGroup, NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
+import type { NetworkSubject } from "../rules/network/rule.js";
+import { type NetworkJudgement, toNetworkFinding } from "./judge.js";
+import {
+  adapterName,
+  cableId,
+  type Fabric,
+  type HostPort,
+  type Network,
+  oversubscription,
+  type Switch,
+  uplinksOf,
+} from "./parts.js";
+
+/** The pairs of ports at each distance, from the number of ports on each leaf. */
+function countPairs({ switches }: Fabric, { graph }: Network): NetworkReport["fabrics"][number]["distances"] {
+  const leaves = switches.filter(({ ports }) => ports.length > 0);
+  const pairs: number[] = [];
+  leaves.forEach((a, at) => {
+    for (let other = at; other < leaves.length; other++) {
+      const count = graph.switchesBetween(a, leaves[other]) ?? 0;
+      const own = a.ports.length;
+      pairs[count] = (pairs[count] ?? 0) + (other === at ? (own * (own - 1)) / 2 : own * leaves[other].ports.length);
+    }
+  });
+  return pairs.flatMap((count, switches) => (count > 0 ? { switches: switches || null, pairs: count } : []));
+}
+
+function describePort(port: HostPort): NetworkPort {
+  const { listed, leaf, rate, seen } = port;
+  return {
+    name: adapterName(port) ?? null,
+    port: listed.number,
+    guid: listed.guid,
+    ...(!port.host && { description: listed.description }),
+    cable: cableId(port),
+    switch: leaf.id,
+    switchPort: listed.switchPort,
+    rate: rate?.text ?? null,
+    gigabits: rate?.gigabits ?? null,
+    ...(seen && { slot: seen.slot, address: seen.address, accelerators: seen.accelerators }),
+  };
+}
+
+/** Each group's hosts and leaves; its rails come first among those, in order. */
+export function findGroups({
+  hosts,
+  switches,
+  fits,
+}: NetworkSubject): { hosts: Network["hosts"]; leaves: Switch[]; rails: number }[] {
+  const leaves = groupBy(switches, ({ group }) => group);
+  const cabled = hosts.filter(({ group }) => group !== null);
+  return [...groupBy(cabled, ({ group }) => group)].map(([group, own]) => {
+    const rails = own.map((host) => fits.get(host)?.rails ?? []).reduce((a, b) => (b.length > a.length ? b : a));
+    const others = (leaves.get(group) ?? []).filter((leaf) => !rails.includes(leaf));
+    return {
+      hosts: own,
+      leaves: [...rails, ...others.sort((a, b) => compareHosts(a.name, b.name))],
+      rails: rails.length,
+    };
+  });
+}
+
+export function reportNetwork({ subject, found, waived, ...outcomes }: NetworkJudgement): NetworkReport {
+  const { fabrics, switches, trunks, hosts, ports, changes, notices } = subject;
+  const groups = findGroups(subject);
+  const rails = new Map(groups.flatMap(({ leaves, rails }) => leaves.slice(0, rails).map((leaf, at) => [leaf, at])));
+  const isBlind = outcomes.passed.length + outcomes.notChecked.length + found.length + waived.length === 0;
+  return {
+    findings: found.map(toNetworkFinding),
+    ...outcomes,
+    waived: waived.map(({ fault, reason }) => ({ finding: toNetworkFinding(fault), reason })),
+    ...(isBlind && { nothingChecked: true }),
+    fabrics: fabrics.map((fabric) => ({
+      name: fabric.name,
+      whole: fabric.isWhole,
+      tiers: fabric.switches.reduce((most, { tier }) => Math.max(most, tier ?? 0), 0),
+      distances: countPairs(fabric, subject),
+    })),
+    switches: switches
+      .toSorted((a, b) => (a.tier ?? 0) - (b.tier ?? 0) || compareHosts(a.name, b.name))
+      .map((one) => ({
+        id: one.id,
+        guid: one.guid,
+        name: one.name,
+        tier: one.tier,
+        fabric: fabrics.indexOf(one.fabric),
+        group: one.group,
+        rail: rails.get(one) ?? null,
+        hostPorts: one.ports.length,
+        uplinks: uplinksOf(one).length,
+        oversubscription: one.isWhole ? oversubscription(one) : null,
+      })),
+    groups: groups.map(
+      (group): HostGroup => ({
+        hosts: group.hosts.map(({ name }) => name),
+        leaves: group.leaves.map(({ id }) => id),
+        rails: group.rails,
+      }),
+    ),
+    hosts: hosts
+      .filter((host) => host.ports.length > 0)
+      .map((host) => ({ host: host.name, group: host.group as number, ports: host.ports.map(describePort) })),
+    unnamed: ports.filter(({ host }) => !host).map(describePort),
+    cables: trunks.map((trunk) => ({
+      id: cableId(trunk),
+      from: trunk.a.id,
+      fromPort: trunk.aPort,
+      to: trunk.b.id,
+      toPort: trunk.bPort,
+      rate: trunk.rate?.text ?? null,
+      gigabits: trunk.rate?.gigabits ?? null,
+    })),
+    ...(changes && { added: changes.added.map(cableId) }),
+    notices,
+  };
+}

@@ -1,0 +1,120 @@
+import type { Rate } from "../../../model/cabling.js";
+import { groupBy } from "../../../model/collections.js";
+import type { Severity } from "../../../snapshot/generated/common.js";
+import {
+  type Cable,
+  type HostPort,
+  isTrunk,
+  mentionCable,
+  type Network,
+  portName,
+  type Switch,
+} from "../../network/parts.js";
+import type { NetworkFault, NetworkOutcomes, NetworkRule } from "./rule.js";
+
+interface Rated {
+  rate: Rate | null;
+}
+
+/** The rate that most have; between equals, the higher. */
+function usualRate(cables: Rated[]): Rate | undefined {
+  const counts = new Map<Rate, number>();
+  for (const { rate } of cables) if (rate) counts.set(rate, (counts.get(rate) ?? 0) + 1);
+  return [...counts].sort(([a, own], [b, other]) => other - own || b.gigabits - a.gigabits)[0]?.[0];
+}
+
+const bestRate = (cables: Rated[]): number => cables.reduce((most, { rate }) => Math.max(most, rate?.gigabits ?? 0), 0);
+
+export const rateText = ({ text, gigabits }: Rate): string => `${text} (${gigabits} Gb/s)`;
+
+export function aboutCable(cable: Cable): Pick<NetworkFault, "cables" | "hosts" | "switches"> {
+  return isTrunk(cable)
+    ? { cables: [cable], switches: [cable.a, cable.b] }
+    : { cables: [cable], hosts: cable.host ? [cable.host] : [] };
+}
+
+type Slow = Map<Cable, { usual: Rate; severity: Severity }>;
+
+/** Between an old switch and a new one a cable is slow by design, so both ends must have shown that they do more. */
+function holdTrunks({ switches, trunks }: Network, best: number[], slow: Slow, out: NetworkOutcomes): void {
+  const usual = switches.map((one) => usualRate(one.trunks));
+  for (const trunk of trunks) {
+    const { a, b, rate } = trunk;
+    if (!rate) continue;
+    if (a.trunks.length + b.trunks.length > 2) out.fine();
+    const isBetter = (other?: Rate): boolean =>
+      other !== undefined && other.gigabits > rate.gigabits && other.gigabits <= Math.min(best[a.index], best[b.index]);
+    const better = isBetter(usual[a.index]) ? usual[a.index] : isBetter(usual[b.index]) ? usual[b.index] : undefined;
+    if (better) slow.set(trunk, { usual: better, severity: "error" });
+  }
+}
+
+/** Ever wider ideas of a port's like. The first that gives it company decides. */
+const LIKES: { keyOf(port: HostPort): string | undefined; least: number; isSure: boolean }[] = [
+  { keyOf: (port) => port.host && `${port.host.family} ${portName(port)} ${port.leaf.index}`, least: 3, isSure: true },
+  { keyOf: (port) => port.host && `${port.host.family} ${portName(port)}`, least: 2, isSure: true },
+  { keyOf: ({ host, leaf }) => host && `${host.family} ${leaf.index}`, least: 3, isSure: false },
+  { keyOf: ({ host, listed }) => (host ? undefined : listed.description), least: 3, isSure: false },
+];
+
+function holdPorts({ ports }: Network, best: number[], slow: Slow, out: NetworkOutcomes): void {
+  const open = new Set(ports.filter(({ rate }) => rate));
+  for (const { keyOf, least, isSure } of LIKES) {
+    for (const [key, like] of open.size > 0 ? groupBy(ports, keyOf) : []) {
+      const usual = key !== undefined && like.length >= least && usualRate(like);
+      if (!usual) continue;
+      out.fine();
+      for (const [rate, own] of groupBy(like, (port) => port.rate)) {
+        for (const port of own.filter((one) => open.delete(one))) {
+          if (!rate || rate.gigabits >= usual.gigabits || best[port.leaf.index] < usual.gigabits) continue;
+          const isNarrow = rate.lanes === 1 && usual.lanes > 1;
+          if (!isNarrow && own.length >= 3 && 4 * own.length >= like.length)
+            out.unchecked("so many are slower than their like that they may have older adapters", port.host?.name);
+          else slow.set(port, { usual, severity: isNarrow || (isSure && port.host?.family) ? "error" : "warning" });
+        }
+      }
+    }
+  }
+  // An adapter may be old, and a split cable has two lanes, but nothing is built to run on one.
+  for (const port of open) {
+    const usual = port.rate?.lanes === 1 && usualRate(port.leaf.ports);
+    if (usual && usual.lanes > 1) slow.set(port, { usual, severity: "error" });
+  }
+}
+
+export const cableRateRule: NetworkRule<"cable-rate"> = {
+  name: "cable-rate",
+  scope: "network",
+  text: {
+    finds:
+      "In a network: a cable that is narrower or slower than its like, which are the same port of like hosts, or the other cables of its two switches.",
+    severity: 'error; warning where only `iblinkinfo`\'s "Could be" or hosts of another kind tell',
+    spares: "Older switches, and hosts of another kind with older adapters.",
+    cost: "Every route that crosses the cable runs at its rate.",
+    remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
+  },
+  yieldsTo: ["cable-slowed"],
+  run(network, out) {
+    const { switches, trunks, ports } = network;
+    const best = switches.map((one: Switch) => Math.max(bestRate(one.ports), bestRate(one.trunks)));
+    const slow: Slow = new Map();
+    holdTrunks(network, best, slow, out);
+    holdPorts(network, best, slow, out);
+    for (const [cable, { usual, severity }] of slow) {
+      const rate = cable.rate as Rate;
+      const message = `${mentionCable(cable)} runs at ${rateText(rate)}, and its like at ${rateText(usual)}`;
+      out.fault({ ...aboutCable(cable), severity, message, expected: usual.text, seen: rate.text });
+    }
+
+    const cables = [...ports, ...trunks];
+    const unknown = cables.filter(({ rate }) => !rate).length;
+    if (unknown > 0) out.unchecked(`the listing gives no known rate for ${unknown} of its cables`);
+    // Where most cables could be faster, the fabric is set to a lower rate.
+    const marked = cables.filter(({ couldBe }) => couldBe);
+    for (const cable of 2 * marked.length < cables.length ? marked : []) {
+      if (slow.has(cable) || !cable.rate) continue;
+      const message = `${mentionCable(cable)} runs at ${rateText(cable.rate)}, and both ends could do ${cable.couldBe}`;
+      out.fault({ ...aboutCable(cable), severity: "warning", message, expected: cable.couldBe, seen: cable.rate.text });
+    }
+  },
+};

@@ -1,0 +1,46 @@
+import type { Severity } from "../../../snapshot/generated/common.js";
+import type { AdapterPort } from "../../network/adapters.js";
+import type { Changes } from "../../network/changes.js";
+import type { Cable, Host, Network, Switch } from "../../network/parts.js";
+import type { Fit } from "../../network/patterns.js";
+import type { RuleText } from "../rule.js";
+
+export interface NetworkFault {
+  severity: Severity;
+  message: string;
+  /** What to do in this case, where that is more exact than the rule's remedy. */
+  cure?: string;
+  /** Those that are at fault, and not all that suffer. */
+  hosts?: Host[];
+  switches?: Switch[];
+  cables?: Cable[];
+  /** Ports that have no cable. */
+  adapters?: AdapterPort[];
+  expected?: string;
+  seen?: string;
+}
+
+export interface NetworkSubject extends Network {
+  fits: Map<Host, Fit>;
+  /** Since a baseline. */
+  changes?: Changes;
+}
+
+/** A rule that calls none of these is not applicable. */
+export interface NetworkOutcomes {
+  fine(): void;
+  /** `what` is a host or switch; those with one reason are told together. */
+  unchecked(why: string, what?: string): void;
+  fault(fault: NetworkFault): void;
+}
+
+export interface NetworkRule<Name = string> {
+  name: Name;
+  scope: "network";
+  text: RuleText;
+  /** The rules that may tell the same fault better. Where one has, on the same cable, host or switch, this one is silent. */
+  yieldsTo?: string[];
+  run(subject: NetworkSubject, out: NetworkOutcomes): void;
+}
+
+export const IS_EXTRACT = "the listing is an extract, or cut short";

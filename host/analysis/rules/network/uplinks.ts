@@ -1,0 +1,100 @@
+import { distinct, groupBy, groupsOf } from "../../../model/collections.js";
+import { listOf, plural } from "../../../wording/words.js";
+import { downlinksOf, farEnd, oversubscription, type Switch, uplinksOf } from "../../network/parts.js";
+import { IS_EXTRACT, type NetworkFault, type NetworkRule } from "./rule.js";
+
+interface Lower {
+  at: Switch;
+  uplinks: number;
+  load: number;
+  /** How many cables it has to each switch above. */
+  uppers: Map<Switch, number>;
+  /** Of most of its hosts. */
+  family?: string;
+}
+
+function describe(at: Switch): Lower {
+  const uplinks = uplinksOf(at);
+  const uppers = new Map<Switch, number>();
+  for (const trunk of uplinks) uppers.set(farEnd(trunk, at), (uppers.get(farEnd(trunk, at)) ?? 0) + 1);
+  const hosts = at.ports.flatMap(({ host }) => host ?? []);
+  const family = groupsOf(hosts, (host) => host.family)[0]?.[0].family;
+  return { at, uplinks: uplinks.length, load: downlinksOf(at).length, uppers, family };
+}
+
+/** Those with the count that most have; between equals, the higher. */
+function usualOf(like: Lower[]): Lower[] {
+  return groupsOf(like, ({ uplinks }) => uplinks).sort((a, b) => b.length - a.length || b[0].uplinks - a[0].uplinks)[0];
+}
+
+/** The switches above that it has fewer cables to than a whole one beside it. */
+function shortOf(own: Lower, usual: Lower[]): Switch[] {
+  const beside = usual.find(({ uppers }) => [...own.uppers.keys()].every((upper) => uppers.has(upper)));
+  return [...(beside?.uppers ?? [])].flatMap(([upper, count]) => ((own.uppers.get(upper) ?? 0) < count ? upper : []));
+}
+
+/** Lost cables leave gaps. A plan gives a switch fewer to every spine alike, for fewer hosts or another kind. */
+function isPlanned(own: Lower, usual: Lower[]): boolean {
+  const [{ load, uplinks, uppers }] = usual;
+  const isOtherKind = !usual.some(({ family }) => family === own.family);
+  const isEven = new Set(own.uppers.values()).size === 1;
+  const isNoWorse = own.load * uplinks <= load * own.uplinks;
+  if (isOtherKind && own.family !== undefined) return isEven || 2 * own.load <= load;
+  return isNoWorse && isEven && (own.uppers.size === uppers.size || 2 * own.load <= load);
+}
+
+function ratioOf({ at }: Lower): string | undefined {
+  const ratio = oversubscription(at);
+  return ratio === null ? undefined : `${ratio}:1`;
+}
+
+function toFault(same: Lower[], usual: Lower[]): NetworkFault {
+  const [own] = same;
+  const [{ uplinks }] = usual;
+  const short = shortOf(own, usual).map(({ name }) => name);
+  const ratio = ratioOf(own);
+  const who = `${listOf(same.map(({ at }) => at.name))} ${same.length > 1 ? "each have" : "has"}`;
+  return {
+    severity: 2 * own.uplinks <= uplinks ? "error" : "warning",
+    message: [
+      `${who} ${plural(own.uplinks, "uplink")} where like switches have ${uplinks}`,
+      short.length > 0 ? `, with too few to ${listOf(short, 4)}` : "",
+      ratio ? `; with ${plural(own.load, "cable")} below, its oversubscription is ${ratio}` : "",
+    ].join(""),
+    switches: same.map(({ at }) => at),
+    expected: plural(uplinks, "uplink"),
+    seen: `${own.uplinks}`,
+  };
+}
+
+export const uplinksRule: NetworkRule<"uplinks"> = {
+  name: "uplinks",
+  scope: "network",
+  text: {
+    finds: "In a network: a leaf or spine with fewer uplinks than most of its tier, and its oversubscription.",
+    severity: "warning; error with half of them or fewer",
+    spares: "A switch with fewer cables to every spine alike, that has fewer hosts or hosts of another kind.",
+    cost: "Traffic that leaves the switch shares fewer cables, and routes are spread unevenly.",
+    remedy: "Find the ports that are down with iblinkinfo, and reseat or replace their cables.",
+  },
+  yieldsTo: ["cable-missing"],
+  run({ switches }, out) {
+    const lowers = switches.map(describe).filter(({ uplinks, load }) => uplinks > 0 && load > 0);
+    for (const { at } of lowers) if (!at.isWhole || !at.fabric.isWhole) out.unchecked(IS_EXTRACT, at.name);
+    const whole = lowers.filter(({ at }) => at.fabric.isWhole);
+    for (const tier of groupBy(whole, ({ at }) => `${at.island} ${at.tier}`).values()) {
+      if (tier.length < 2) continue;
+      out.fine();
+      for (const family of groupBy(tier, (lower) => lower.family).values()) {
+        const usual = usualOf(family.length > 1 && family[0].family !== undefined ? family : tier);
+        const few = family.filter((own) => own.uplinks < usual[0].uplinks && !isPlanned(own, usual));
+        // Where no switch beside it is whole, they have all lost one above them.
+        const causeOf = (own: Lower): unknown =>
+          shortOf(own, usual).length > 0
+            ? own
+            : `${own.uplinks} ${distinct([...own.uppers.keys()].map(({ index }) => index)).sort()}`;
+        for (const same of groupBy(few, causeOf).values()) out.fault(toFault(same, usual));
+      }
+    }
+  },
+};

@@ -1,0 +1,65 @@
+// Listings of an InfiniBand fabric. They describe no one machine, so they are no source of a snapshot.
+
+import type { Cabling } from "../../model/cabling.js";
+import { InputError, naming } from "../../snapshot/errors.js";
+import { enforceLimit } from "../../snapshot/limits.js";
+import { decompress } from "../archive/decompress.js";
+import libraries from "../libraries.cjs";
+import { cleanPaste, withoutPrefixes } from "../text/paste.js";
+import { Cables, type Format } from "./cables.js";
+import { iblinkinfo } from "./iblinkinfo.js";
+import { ibnetdiscover } from "./ibnetdiscover.js";
+import { portList } from "./port-list.js";
+
+const FORMATS = [ibnetdiscover, portList, iblinkinfo];
+/** A listing may be longer than any text about one machine, so it is cleaned a piece at a time. */
+const PIECE = 1 << 19;
+const LONGEST_LINE = 1000;
+
+function linesOf(text: string): string[] {
+  const lines: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start + PIECE) + 1 || text.length;
+    const own = cleanPaste(text.slice(start, end)).split("\n");
+    if (end < text.length) own.pop();
+    for (const line of own) lines.push(line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE) : line);
+    enforceLimit("listingLines", lines.length, "lines");
+    start = end;
+  }
+  return lines;
+}
+
+function formatOf(lines: string[]): { format: Format; line: string } | undefined {
+  for (const line of lines) {
+    const format = FORMATS.find(({ mark }) => mark.test(line));
+    if (format) return { format, line };
+  }
+}
+
+function textOf(input: Uint8Array | string): string {
+  return typeof input === "string" ? input : libraries.encoding().legacyHookDecode(input);
+}
+
+/** Whether this file, or its start, is what `ibnetdiscover` or `iblinkinfo` prints. */
+export function isCabling(input: Uint8Array | string): boolean {
+  const text = textOf(input.slice(0, 16 * PIECE));
+  return (
+    !/^\s*[{<]/.test(text) &&
+    !text.includes("\0") &&
+    FORMATS.some(({ mark }) => mark.test(text) || mark.test(cleanPaste(text.slice(0, PIECE))))
+  );
+}
+
+/** Reads what `ibnetdiscover` (also `-p`) or `iblinkinfo` (also `-l`) printed. Throws `InputError`. */
+export function openCabling(input: Uint8Array | string, name = "fabric"): Cabling {
+  return naming(name, () => {
+    enforceLimit("fileBytes", input.length, "bytes");
+    const lines = linesOf(textOf(typeof input === "string" ? input : decompress(input)));
+    const { format, line = "" } = formatOf(lines) ?? {};
+    if (!format) throw new InputError("not the output of ibnetdiscover or iblinkinfo");
+    const hasPrefix = withoutPrefixes([line, line, line])[0] !== line;
+    const cables = new Cables();
+    format.read(hasPrefix ? withoutPrefixes(lines) : lines, cables);
+    return cables.finish(name);
+  });
+}
