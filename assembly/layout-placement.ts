@@ -7,6 +7,7 @@ export enum Candidate {
   Free,
   // The core fills the rest.
   Chosen,
+  Group,
   /** For a chosen one: a row of the `Nic` table or NONE, and the node of that NIC that is nearest. */
   Nic,
   NicVia,

@@ -18,7 +18,9 @@ interface Definition<OwnPositionals, OwnOptions, Arguments> {
   examples: [string, string][];
   positionals?: OwnPositionals;
   options: OwnOptions;
-  run(args: Arguments): Promise<void>;
+  /** What follows `--` is a command for it to start. */
+  startsCommand?: boolean;
+  run(args: Arguments, command?: string[]): Promise<void>;
 }
 
 export type Command = Definition<Positionals, Record<string, Options>, Call["args"]>;

@@ -4,11 +4,13 @@ import { allCommands, COMMANDS } from "./commands/index.js";
 import { parsePlainly } from "./plain-arguments.js";
 import { tell } from "./streams.js";
 
-async function main(args: string[]): Promise<void> {
-  const command = await COMMANDS.get(args[0])?.();
+async function main(all: string[]): Promise<void> {
+  const command = await COMMANDS.get(all[0])?.();
+  const split = command?.startsCommand ? all.indexOf("--") : -1;
+  const args = split < 0 ? all : all.slice(0, split);
   let call = command && parsePlainly(command, args.slice(1));
   call ??= await (await import("./parser.js")).parse(await allCommands(), args);
-  await call?.command.run(call.args);
+  await call?.command.run(call.args, split < 0 ? undefined : all.slice(split + 1));
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {

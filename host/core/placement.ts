@@ -23,7 +23,7 @@ export type Advantage = Exclude<keyof typeof Merit, "Count">;
 export type PortUse = keyof typeof NicUse;
 
 export interface Placement {
-  chosen: { node: MachineNode; port?: NicPort; via?: MachineNode }[];
+  chosen: { node: MachineNode; group: number; port?: NicPort; via?: MachineNode }[];
   ports: (NicPort & { use: PortUse })[];
   isExact: boolean;
   tried: number;
@@ -86,6 +86,7 @@ export function findPlacement(
   free: Set<MachineNode>,
   nics: MachineNode[],
   count: number,
+  groups = 1,
 ): Placement {
   const { machine } = family[0];
   const ports = nics.flatMap(portsOf);
@@ -97,20 +98,23 @@ export function findPlacement(
     ),
   );
   const sentNics = sendTable(packNics(machine, ports));
-  const outcome = receiveTable(wasm.place(sendMachine(machine.tables), sentCandidates, sentNics, count));
+  const outcome = receiveTable(wasm.place(sendMachine(machine.tables), sentCandidates, sentNics, count, groups));
   const [candidates, uses] = [sentCandidates, sentNics].map(receiveTable);
   const [a, b] = [Outcome.WorstA, Outcome.WorstB].map((column) => machine.nodes[outcome.get(column, 0)]);
   const merit = outcome.known(Outcome.DecidedBy, 0);
   return {
-    chosen: family.flatMap((node, row) =>
-      candidates.get(Candidate.Chosen, row) === 1
-        ? {
-            node,
-            port: ports[candidates.get(Candidate.Nic, row)],
-            via: machine.nodes[candidates.get(Candidate.NicVia, row)],
-          }
-        : [],
-    ),
+    chosen: family
+      .flatMap((node, row) =>
+        candidates.get(Candidate.Chosen, row) === 1
+          ? {
+              node,
+              group: candidates.get(Candidate.Group, row),
+              port: ports[candidates.get(Candidate.Nic, row)],
+              via: machine.nodes[candidates.get(Candidate.NicVia, row)],
+            }
+          : [],
+      )
+      .sort((a, b) => a.group - b.group),
     ports: ports.map((port, row) => ({ ...port, use: NicUse[uses.get(Nic.Use, row)] as PortUse })),
     isExact: outcome.get(Outcome.Exact, 0) === 1,
     tried: outcome.get(Outcome.Tried, 0),

@@ -9,11 +9,30 @@ export interface Vendor {
   indices: [keyof Indices, ...(keyof Indices)[]];
   /** The kernel driver that its libraries need, where another may hold the device. */
   driver?: string;
+  /** The variable that confines a job to some of its devices, and the index that it holds. */
+  visible?: [variable: string, index: keyof Indices];
 }
 
-export const NVIDIA: Vendor = { id: 0x10de, kind: "gpu", indices: ["nvml"], driver: "nvidia" };
-export const HUAWEI: Vendor = { id: 0x19e5, kind: "npu", indices: ["aclPhysical", "acl"] };
-export const AMD: Vendor = { id: 0x1002, kind: "gpu", indices: ["rocm"], driver: "amdgpu" };
+export const NVIDIA: Vendor = {
+  id: 0x10de,
+  kind: "gpu",
+  indices: ["nvml"],
+  driver: "nvidia",
+  visible: ["CUDA_VISIBLE_DEVICES", "nvml"],
+};
+export const HUAWEI: Vendor = {
+  id: 0x19e5,
+  kind: "npu",
+  indices: ["aclPhysical", "acl"],
+  visible: ["ASCEND_RT_VISIBLE_DEVICES", "aclLogical"],
+};
+export const AMD: Vendor = {
+  id: 0x1002,
+  kind: "gpu",
+  indices: ["rocm"],
+  driver: "amdgpu",
+  visible: ["ROCR_VISIBLE_DEVICES", "rocm"],
+};
 
 export const INTEL: Vendor = { id: 0x8086, kind: "gpu", indices: ["xpu"] };
 export const METAX: Vendor = { id: 0x9999, kind: "gpu", indices: ["mx"] };

@@ -2,8 +2,9 @@
 
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { portsOf } from "../../core/placement.js";
+import { compareAddresses } from "../../model/address.js";
 import { distinct } from "../../model/collections.js";
-import { INTEL_ID } from "../../model/vendors.js";
+import { INTEL_ID, VENDORS, vendorNumber } from "../../model/vendors.js";
 import { InputError } from "../../snapshot/errors.js";
 import { brief, listOf } from "../../wording/words.js";
 import type { Health } from "../check/usable.js";
@@ -82,4 +83,23 @@ export function findNics(machine: Machine, health: Health, notices: string[]): M
     ),
   );
   return nics.filter((node) => isDown(node) || usable.has(node));
+}
+
+/** Those of `family` that a job's variable leaves it. Its runtime stops at the first entry that names nothing. */
+export function visibleIn(family: MachineNode[], variables: Record<string, string | undefined>): MachineNode[] {
+  const [variable, index] = VENDORS.find(({ id }) => id === family[0].vendorId)?.visible ?? [];
+  const entries = variable && variables[variable]?.split(",").map((entry) => entry.trim().toLowerCase());
+  if (!entries || !index) return family;
+  const inOrder = family.toSorted((a, b) => compareAddresses(a.part, b.part));
+  const isNumbered = family.some(({ part }) => part.indices?.[index] !== undefined);
+  const named = entries.map((entry) =>
+    family.find((node) =>
+      /^\d+$/.test(entry)
+        ? (isNumbered ? node.part.indices?.[index] : (vendorNumber(node.part) ?? inOrder.indexOf(node))) ===
+          Number(entry)
+        : entry.length > 4 && `gpu-${node.part.serials?.uuid}`.startsWith(entry),
+    ),
+  );
+  const visible = named.includes(undefined) ? named.slice(0, named.indexOf(undefined)) : named;
+  return family.filter((node) => visible.includes(node));
 }

@@ -3,7 +3,9 @@
 import type { MachineNode } from "../../core/machine.js";
 import type { NicPort } from "../../core/placement.js";
 import { compareAddresses } from "../../model/address.js";
+import { withoutUnknowns } from "../../model/collections.js";
 import { AMD, NVIDIA } from "../../model/vendors.js";
+import type { PlacedDevice } from "../../snapshot/generated/place.js";
 
 type Variables = Record<string, string>;
 
@@ -66,4 +68,13 @@ export function environmentOf(
     notices.push("no RDMA name is known for the chosen NICs, so NCCL_IB_HCA is not set");
   // Without the leading "=", mlx5_1 would also take mlx5_10.
   return hcas.length === 0 ? devices : { ...devices, NCCL_IB_HCA: `=${hcas.slice(0, MOST_HCAS).join(",")}` };
+}
+
+/** What a launcher needs to bind one process. */
+export function rankVariables({ ownCpus, numa, group }: PlacedDevice): Variables {
+  return withoutUnknowns({
+    HOPSCOPE_CPUS: ownCpus ?? undefined,
+    HOPSCOPE_NUMA_NODE: numa?.toString(),
+    HOPSCOPE_GROUP: `${group}`,
+  }) as Variables;
 }

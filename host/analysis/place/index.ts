@@ -2,28 +2,41 @@ import { bestLink, connectionBetween, isFabricUntold } from "../../core/connecti
 import type { MachineNode } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
 import { findPlacement, type Placement } from "../../core/placement.js";
+import { distinct } from "../../model/collections.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { PlacedDevice, PlaceReport } from "../../snapshot/generated/place.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import { plural } from "../../wording/words.js";
+import { brief, listOf, plural } from "../../wording/words.js";
 import { Health } from "../check/usable.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { pairMatrices } from "../matrix.js";
 import { machineNotices } from "../notices.js";
-import { findCandidates, findNics } from "./candidates.js";
-import { environmentOf } from "./environment.js";
+import { isHidden } from "../rules/devices.js";
+import { findCandidates, findNics, visibleIn } from "./candidates.js";
+import { environmentOf, rankVariables } from "./environment.js";
+import { shareCpus } from "./own-cpus.js";
 import { reasonsFor } from "./reasons.js";
 
 export interface PlaceOptions {
   count: number;
+  /** How many such sets, as for tensor-parallel groups. */
+  groups?: number;
+  /** Make `environment` that of one process: the one for this entry of `devices`. */
+  rank?: number;
+  /** A job's limits: its environment, with `CUDA_VISIBLE_DEVICES` or the like, and the list of its CPUs. */
+  job?: { variables?: Record<string, string | undefined>; cpus?: string };
   /** The accelerators that may be chosen: labels, addresses, UUIDs, or numbers and ranges (`"4-7"`). All by default. */
   free?: string[];
   /** Its waivers and severities decide which findings keep a device from being placed. */
   policy?: Policy;
 }
 
-function describeDevice({ node, port, via }: Placement["chosen"][number], { chosen }: Placement): PlacedDevice {
+function describeDevice(
+  { node, group, port, via }: Placement["chosen"][number],
+  { chosen }: Placement,
+  ownCpus?: string,
+): PlacedDevice {
   const { label, name, address, cpus } = node;
   const nic = port && {
     label: port.node.label,
@@ -45,6 +58,8 @@ function describeDevice({ node, port, via }: Placement["chosen"][number], { chos
     uuid: node.part.serials?.uuid ?? null,
     numa: node.nearNuma,
     cpus,
+    ownCpus: ownCpus ?? null,
+    group,
     nic: nic ?? null,
   };
 }
@@ -74,22 +89,36 @@ export function nearestNic(node: MachineNode, health: Health): PlacedDevice["nic
 }
 
 /** The best-connected `count` accelerators, each with its nearest NIC, CPUs and NUMA node, and why. */
-export function place(input: MachineInput, { count, free: names, policy }: PlaceOptions): PlaceReport {
-  if (!Number.isInteger(count) || count < 1) throw new InputError("the count must be a whole number of at least 1");
+export function place(input: MachineInput, options: PlaceOptions): PlaceReport {
+  const { count, groups = 1, rank, job, free: names, policy } = options;
+  for (const [name, value] of Object.entries({ count, "number of groups": groups }))
+    if (!Number.isInteger(value) || value < 1) throw new InputError(`the ${name} must be a whole number of at least 1`);
+  const total = count * groups;
+  if (rank !== undefined && !(Number.isInteger(rank) && rank >= 0 && rank < total))
+    throw new InputError(
+      `there is no rank ${rank} among ${plural(total, "device")}; ranks count from 0, one to a device`,
+    );
   const machine = analyze(input);
   const notices: string[] = [];
   const health = new Health(machine, policy);
   const { family, free } = findCandidates(machine, health, names, notices);
   enforceLimit("accelerators", family.length, "accelerators in a placement");
-  if (count > free.size) {
+  // Naming the free devices overrides the job in which a snapshot was once taken.
+  const own = visibleIn(family, { ...(names ? {} : machine.snapshot.context), ...job?.variables }).filter(
+    (node) => !isHidden(node),
+  );
+  const foreign = [...free].filter((node) => !own.includes(node));
+  for (const node of foreign) free.delete(node);
+  if (foreign.length > 0) notices.push(`left out ${listOf(foreign.map(brief))}: not among this job's visible devices`);
+  if (total > free.size) {
+    const wanted = groups > 1 ? `${groups} groups of ${count}` : count;
     throw new InputError(
-      [`cannot place ${count}: only ${plural(free.size, "accelerator is", "accelerators are")} free`, ...notices].join(
+      [`cannot place ${wanted}: only ${plural(free.size, "accelerator is", "accelerators are")} free`, ...notices].join(
         "; ",
       ),
     );
   }
-  const nics = findNics(machine, health, notices);
-  const placement = findPlacement(family, free, nics, count);
+  const placement = findPlacement(family, free, findNics(machine, health, notices), count, groups);
   const chosen = placement.chosen.map(({ node }) => node);
   const ports = placement.chosen.flatMap(({ port }) => port ?? []);
   if (ports.some(({ isUp }) => isUp === undefined))
@@ -101,15 +130,33 @@ export function place(input: MachineInput, { count, free: names, policy }: Place
     worstPair: placement.worstPair ? describePair(placement.worstPair) : null,
     sharedUplinks: sharedUplinks(chosen),
   };
-  const environment = environmentOf(chosen, family, ports, notices);
+  if (ports.length === 0) notices.push("there is no usable NIC, so a job across nodes cannot use this placement");
+  const everyone = shareCpus(own, job?.cpus, notices);
+  const shares = chosen.every((node) => everyone.has(node)) ? everyone : shareCpus(chosen, job?.cpus, notices);
+  const devices = placement.chosen.map((one) => describeDevice(one, placement, shares.get(one.node)));
+  if (devices.some(({ ownCpus }) => ownCpus === null))
+    notices.push(
+      "some devices get no CPUs of their own: the CPUs are not known, or there are fewer cores than devices",
+    );
+  else if (!machine.system.cpus)
+    notices.push("the evidence does not tell which CPUs are threads of one core, so shares may split a core");
+  const mine = rank === undefined ? placement.chosen : [placement.chosen[rank]];
+  const variables = environmentOf(
+    mine.map(({ node }) => node),
+    family,
+    mine.flatMap(({ port }) => port ?? []),
+    notices,
+  );
+  const environment = variables && rank !== undefined ? { ...variables, ...rankVariables(devices[rank]) } : variables;
   return {
     host: machine.host,
-    devices: placement.chosen.map((one) => describeDevice(one, placement)),
+    devices,
+    ...(rank !== undefined && { rank }),
     exact: placement.isExact,
     setsTried: placement.tried,
     ...links,
     reasons: reasonsFor(placement, links),
     environment,
-    notices: [...notices, ...machineNotices(machine)],
+    notices: [...distinct(notices), ...machineNotices(machine)],
   };
 }

@@ -1,5 +1,7 @@
 // Why a placement is what it is.
+
 import type { Advantage, Placement, PortUse } from "../../core/placement.js";
+import { distinct } from "../../model/collections.js";
 import type { PlaceReport } from "../../snapshot/generated/place.js";
 import { formatBandwidth, listOf, plural } from "../../wording/words.js";
 
@@ -19,7 +21,12 @@ const ADVANTAGES: Record<Advantage, string> = {
   LeftClasses: LEFT,
 };
 
-function searchReason({ isExact, tried, decidedBy }: Placement): string {
+function searchReason({ isExact, tried, decidedBy, chosen }: Placement): string {
+  const groups = distinct(chosen.map(({ group }) => group)).length;
+  if (groups > 1 && groups < chosen.length)
+    return isExact
+      ? `No other split into ${groups} groups has a better worst pair.`
+      : "Not exact: there are too many splits to try them all.";
   if (!isExact) return `Not exact: there are too many sets to try them all, and this is the best of ${tried}.`;
   if (decidedBy === null) return "These are all the free devices.";
   return decidedBy === "Tie"

@@ -8,25 +8,43 @@ function nicText({ label, interface: name, port, sharedBy }: PlacedNic): string 
 }
 
 export function placeText({ devices, reasons }: PlaceReport, terminal: Terminal): string {
-  const rows = devices.map(({ label, address, slot, numa, cpus, nic }) =>
-    [label, address, slot, numa, cpus, nic ? nicText(nic) : "none", nic ? nic.pcie : ""].map((cell) =>
-      String(cell ?? "?"),
-    ),
+  const hasGroups = devices.some(({ group }) => group > 0);
+  const rows = devices.map(({ label, address, slot, numa, cpus, ownCpus, group, nic }, rank) =>
+    [
+      rank,
+      hasGroups ? group : "",
+      label,
+      address,
+      slot,
+      numa,
+      ownCpus,
+      cpus,
+      nic ? nicText(nic) : "none",
+      nic ? nic.pcie : "",
+    ].map((cell) => String(cell ?? "?")),
   );
   return page([
-    table(terminal, ["Device", "Address", "Slot", "NUMA", "CPUs", "NIC", "Path to NIC"], rows),
+    table(
+      terminal,
+      ["Rank", "Group", "Device", "Address", "Slot", "NUMA", "Own CPUs", "Near CPUs", "NIC", "Path to NIC"],
+      rows,
+    ),
     reasons.flatMap((reason) => paragraph(terminal, reason)),
   ]);
 }
 
-/** For `eval` in a POSIX shell. */
-export function placeEnvironment({ environment }: PlaceReport): string {
+export function variablesOf({ environment }: PlaceReport): Record<string, string> {
   if (!environment) {
     throw new InputError(
       "this evidence gives no name by which a runtime knows these devices; collect a snapshot on the machine, or use --format json",
     );
   }
-  return Object.entries(environment)
+  return environment;
+}
+
+/** For `eval` in a POSIX shell. */
+export function placeEnvironment(report: PlaceReport): string {
+  return Object.entries(variablesOf(report))
     .map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'\n`)
     .join("");
 }
