@@ -1,8 +1,10 @@
 import { className, readConnections } from "../core/connection.js";
 import type { Machine, MachineNode } from "../core/machine.js";
 import { buildPlanes, UNKNOWN_SWITCHES } from "../core/matrix.js";
+import { withoutUnknowns } from "../model/collections.js";
 import type { MatrixReport } from "../snapshot/generated/matrix.js";
 import { analyze, type MachineInput } from "./join/analyze.js";
+import { allowedBetween, measurementsOf } from "./measured/index.js";
 import { fabricNotices, hasDeclaredSwitches, hasInferredSwitches, machineNotices } from "./notices.js";
 import { summarizeDevice } from "./summaries.js";
 
@@ -49,6 +51,34 @@ export function pairMatrices(
   return { switches, pcie, link };
 }
 
+function observedMatrices(
+  machine: Machine,
+  devices: MachineNode[],
+): Pick<MatrixReport, "peerAccess" | "measured" | "allowed"> {
+  const positions = new Map<MachineNode | undefined, number>(devices.map((node, at) => [node, at]));
+  const square = <Value>(
+    cells: [from: MachineNode | undefined, to: MachineNode | undefined, value: Value | null][],
+  ): (Value | null)[][] | undefined => {
+    const shown = cells.filter(([from, to]) => positions.has(from) && positions.has(to));
+    if (shown.length === 0) return undefined;
+    const rows = devices.map(() => Array<Value | null>(devices.length).fill(null));
+    for (const [from, to, value] of shown) rows[positions.get(from) as number][positions.get(to) as number] = value;
+    return rows;
+  };
+  const asked = readConnections(machine).filter(({ peerAccess }) => peerAccess !== null);
+  const measured = measurementsOf(machine).filter(({ from, to }) => from && to);
+  return withoutUnknowns({
+    peerAccess: square(
+      asked.flatMap(({ a, b, peerAccess }): [MachineNode, MachineNode, boolean | null][] => [
+        [a, b, peerAccess],
+        [b, a, peerAccess],
+      ]),
+    ),
+    measured: square(measured.map(({ from, to, gigabytes }) => [from, to, gigabytes])),
+    allowed: square(measured.map(({ from, to }) => [from, to, allowedBetween(from, to)])),
+  });
+}
+
 /** Switches, PCIe class and best link between each pair of devices. */
 export function matrix(input: MachineInput, options: MatrixOptions = {}): MatrixReport {
   const machine = analyze(input);
@@ -62,6 +92,7 @@ export function matrix(input: MachineInput, options: MatrixOptions = {}): Matrix
     host: machine.host,
     devices: devices.map(summarizeDevice),
     ...matrices,
+    ...observedMatrices(machine, devices),
     wiringHidden: machine.wiringHidden,
     switchesInferred: hasInferredSwitches(machine),
     switchesDeclared: hasDeclaredSwitches(machine),

@@ -1,5 +1,6 @@
 import { className, classNames, isFabricUntold, readConnections } from "../core/connection.js";
 import type { Machine, MachineNode } from "../core/machine.js";
+import { distinct } from "../model/collections.js";
 import { isRealCluster } from "../model/fabric.js";
 import { moduleOf } from "../sources/index.js";
 import { brief, listOf, located, noun, plural } from "../wording/words.js";
@@ -41,6 +42,23 @@ function contradictionNotices(machine: Machine): string[] {
   ];
 }
 
+/** Of the notices, those that may change how a summary is to be taken. */
+export function caveats(machine: Machine): string[] {
+  const hidden = machine.devices.filter(isHidden);
+  return distinct([
+    ...sourceNotices(machine),
+    ...machine.joinNotices,
+    ...(machine.wiringHidden
+      ? ["this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees"]
+      : []),
+    ...(hidden.length > 0
+      ? [
+          `${plural(hidden.length, `${noun(hidden[0])} is`, `${noun(hidden[0])}s are`)} hidden from the vendor's library, as a container or a job does: ${listOf(hidden.map(located))}`,
+        ]
+      : []),
+  ]);
+}
+
 /** What a reader should know before trusting an answer about this machine. */
 export function machineNotices(machine: Machine): string[] {
   const devices = machine.nodes.filter((node) => node.isImportant);
@@ -48,12 +66,10 @@ export function machineNotices(machine: Machine): string[] {
     const names = devices.filter(test).map(brief);
     return names.length > 0 && say(listOf(names));
   };
-  const hidden = devices.filter(isHidden);
+
   const unplaced = devices.filter(({ root }) => root.role !== "host-bridge" && root.role !== "numa-node").length;
   const notices = [
-    ...sourceNotices(machine),
-    ...machine.joinNotices,
-    machine.wiringHidden && "this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees",
+    ...caveats(machine),
     hasInferredSwitches(machine) && "port types are not known, so switches are inferred from how bridges nest",
     hasDeclaredSwitches(machine) && "some switches are declared by a topology file, not seen on the machine",
     unplaced > 0 &&
@@ -62,8 +78,6 @@ export function machineNotices(machine: Machine): string[] {
       (node) => node.isLost,
       (names) => `fallen off the bus or not answering: ${names}`,
     ),
-    hidden.length > 0 &&
-      `${plural(hidden.length, `${noun(hidden[0])} is`, `${noun(hidden[0])}s are`)} hidden from the vendor's library, as a container or a job does: ${listOf(hidden.map(located))}`,
     about(
       (node) => node.isSuspended,
       (names) => `left asleep, so the link is not known: ${names}`,

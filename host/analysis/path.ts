@@ -6,6 +6,7 @@ import { Health } from "./check/usable.js";
 import { findDevice } from "./find-device.js";
 import { analyze, type MachineInput } from "./join/analyze.js";
 import { pairMatrices } from "./matrix.js";
+import { allowedBetween, measurementsOf } from "./measured/index.js";
 import { fabricNotices, machineNotices } from "./notices.js";
 import { toFinding } from "./rules/run.js";
 import { nodeNotes, summarizeDevice, summarizeLink } from "./summaries.js";
@@ -16,6 +17,11 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
   const { switches, pcie, link } = pairMatrices(machine, ends);
   const connection = connectionBetween(from, to);
   const { hops, bandwidth } = findPath(from, to);
+  const all = measurementsOf(machine);
+  const measured = [
+    [from, to],
+    [to, from],
+  ].map(([a, b]) => all.find((one) => one.from === a && one.to === b)?.gigabytes ?? null);
   const narrowestHop = hops.findIndex(({ isNarrowest }) => isNarrowest);
   const narrowest = hops[narrowestHop]?.linkOwner;
   const narrowestLink = summarizeLink(narrowest?.link);
@@ -41,6 +47,9 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
     fabricBandwidth: connection?.bandwidth ?? null,
     peerAccess: connection?.peerAccess ?? null,
     findings: new Health(machine).on([...ends, ...hops.flatMap(({ node }) => [node, node.cardDevice])]).map(toFinding),
+    ...(measured.some(Boolean) && {
+      measured: { forth: measured[0], back: measured[1], allowed: allowedBetween(from, to) },
+    }),
     wiringHidden: machine.wiringHidden,
     notices: [...machineNotices(machine), ...fabricNotices(ends)],
   };

@@ -3,7 +3,9 @@
 import type { MachineNode, PcieLink } from "../core/machine.js";
 import { withoutUnknowns } from "../model/collections.js";
 import { GIGATRANSFERS } from "../model/link-speed.js";
+import { rdmaName, rdmaPorts } from "../model/ports.js";
 import type { DeviceSummary, LinkSummary } from "../snapshot/generated/common.js";
+import { describePort } from "../wording/words.js";
 
 export function summarizeDevice(node: MachineNode): DeviceSummary {
   const { slot, part } = node;
@@ -19,6 +21,10 @@ export function summarizeDevice(node: MachineNode): DeviceSummary {
     interfaces: part.interfaces?.map(({ name }) => name) ?? [],
     indices: { ...withoutUnknowns(part.indices) },
     uuid: part.serials?.uuid ?? null,
+    ...(node.kind === "nic" && {
+      rdma: node.isRdmaNic ? (rdmaName(part) ?? node.label) : null,
+      ports: rdmaPorts(part).map(describePort),
+    }),
   };
 }
 

@@ -13,6 +13,7 @@ export {
   type EvidenceReport,
   evidence,
 } from "../analysis/evidence/index.js";
+export { type ExplainOptions, explain } from "../analysis/explain/index.js";
 export { diffFleets } from "../analysis/fleet/diff.js";
 export { type FleetOptions, type FleetSource, fleet } from "../analysis/fleet/index.js";
 export { initFleetPolicy } from "../analysis/fleet/init.js";
@@ -40,6 +41,7 @@ export { InputError } from "../snapshot/errors.js";
 export type { CheckReport, Finding } from "../snapshot/generated/check.js";
 export type { AttributeSummary, DeviceSummary, LinkSummary, Severity } from "../snapshot/generated/common.js";
 export type { Change, DiffReport } from "../snapshot/generated/diff.js";
+export type { ExplainReport } from "../snapshot/generated/explain.js";
 export type { FabricPathReport } from "../snapshot/generated/fabric-path.js";
 export type { FleetFinding, FleetGroup, FleetReport, Outlier } from "../snapshot/generated/fleet.js";
 export type { FleetDiffReport } from "../snapshot/generated/fleet-diff.js";

@@ -276,6 +276,26 @@ export interface JobFacts {
   transports: Transport[];
 }
 
+/** GB/s one way, as a benchmark found it. An end that is left out is the host's memory. */
+export interface Measurement {
+  from?: string;
+  to?: string;
+  gigabytes: number;
+}
+
+/** One run of nccl-tests. */
+export interface Collective {
+  /** `all_reduce`; left out by older releases. */
+  name?: string;
+  /** The ids of the parts on this host. */
+  devices: string[];
+  ranks: number;
+  hosts: number;
+  /** The best bus bandwidth in GB/s, and the largest message in bytes. */
+  gigabytes: number;
+  bytes: number;
+}
+
 export interface NumaNode {
   id: number;
   cpus?: string;
@@ -327,6 +347,8 @@ export interface Facts {
   slots?: SlotFact[];
   links?: FabricLink[];
   pairs?: PairFact[];
+  measurements?: Measurement[];
+  collectives?: Collective[];
   system?: SystemFacts;
   job?: JobFacts;
   log?: KernelLog;

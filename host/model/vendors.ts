@@ -9,6 +9,8 @@ export interface Vendor {
   indices: [keyof Indices, ...(keyof Indices)[]];
   /** The kernel driver that its libraries need, where another may hold the device. */
   driver?: string;
+  /** What prints its matrix of links. */
+  matrixCommand?: string;
   /** The variable that confines a job to some of its devices, and the index that it holds. */
   visible?: [variable: string, index: keyof Indices];
 }
@@ -18,12 +20,14 @@ export const NVIDIA: Vendor = {
   kind: "gpu",
   indices: ["nvml"],
   driver: "nvidia",
+  matrixCommand: "nvidia-smi topo -m",
   visible: ["CUDA_VISIBLE_DEVICES", "nvml"],
 };
 export const HUAWEI: Vendor = {
   id: 0x19e5,
   kind: "npu",
   indices: ["aclPhysical", "acl"],
+  matrixCommand: "npu-smi info -t topo",
   visible: ["ASCEND_RT_VISIBLE_DEVICES", "aclLogical"],
 };
 export const AMD: Vendor = {
@@ -31,6 +35,7 @@ export const AMD: Vendor = {
   kind: "gpu",
   indices: ["rocm"],
   driver: "amdgpu",
+  matrixCommand: "rocm-smi --showtopo",
   visible: ["ROCR_VISIBLE_DEVICES", "rocm"],
 };
 

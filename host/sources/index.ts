@@ -1,6 +1,9 @@
 import { aclModule } from "./acl/index.js";
 import { amdSmi } from "./amd/amd-smi.js";
 import { rocmSmi } from "./amd/rocm-smi.js";
+import { ncclTests } from "./bandwidth/nccl-tests.js";
+import { nvbandwidth } from "./bandwidth/nvbandwidth.js";
+import { p2pTest } from "./bandwidth/p2p.js";
 import { cudaModule } from "./cuda/index.js";
 import { dcmiModule } from "./dcmi/index.js";
 import { hicr } from "./hicr/index.js";
@@ -63,6 +66,9 @@ export const SOURCE_MODULES: SourceModule[] = [
   windowsListing,
   hicr,
   kernelLog,
+  p2pTest,
+  nvbandwidth,
+  ncclTests,
 ];
 
 export function moduleOf({ kind }: { kind: string }): SourceModule | undefined {

@@ -228,3 +228,7 @@ export function productName({ origins, part, vendorId, deviceId }: MachineNode):
   if (products?.[device]) return `${maker} ${products[device]}`;
   return part.model || [maker, device && `[${vendor}:${device}]`].filter(Boolean).join(" ");
 }
+
+/** NVIDIA's products that have no NVLink connector. */
+export const WITHOUT_NVLINK =
+  /\b(Ada|AD10\d\w*|GB20[2-7]\w*|RTX [45]0[5-9]0|RTX PRO|GTX|L4|L20|L40S?|T4|A2|A10G?|A16|P4|P40|M60)\b/;

@@ -1,10 +1,14 @@
 // How messages name things.
 
 import type { MachineNode, NodeRole } from "../core/machine.js";
-import { distinct } from "../model/collections.js";
+import { distinct, groupBy, groupsOf } from "../model/collections.js";
+import type { Port } from "../model/facts.js";
 import { formatSpeed } from "../model/link-speed.js";
+import { isUp } from "../model/ports.js";
+import { formatList } from "../model/ranges.js";
 import type { LinkSummary } from "../snapshot/generated/common.js";
 import type { FleetReport } from "../snapshot/generated/fleet.js";
+import type { PathReport } from "../snapshot/generated/path.js";
 
 const KIND_NOUNS = {
   gpu: "GPU",
@@ -155,4 +159,52 @@ export const NOTHING_CHECKED = "nothing could be checked: no rule has its eviden
 
 export function fleetSummary({ nodes, groups, outliers }: FleetReport): string {
   return `${plural(nodes, "node")} in ${plural(groups.length, "group")}, ${plural(outliers.length, "outlier")}`;
+}
+
+export const formatGigabytes = (gigabytes: number): string => formatBandwidth(gigabytes * 1000);
+
+/** "GPU0-3,6". */
+export function foldLabels(nodes: { label: string }[]): string {
+  const byPrefix = groupBy(nodes, ({ label }) => label.replace(/\d+$/, ""));
+  return [...byPrefix]
+    .map(
+      ([prefix, own]) =>
+        prefix + formatList(own.flatMap(({ label }) => (label === prefix ? [] : Number(label.slice(prefix.length))))),
+    )
+    .join(", ");
+}
+
+/** "8 x NVIDIA H100 SXM5". */
+export function countParts(devices: MachineNode[]): string[] {
+  const nameOf = (node: MachineNode): string =>
+    node.deviceId === null && !node.part.model
+      ? `${node.name} ${node.isRdmaNic ? "RDMA " : ""}${noun(node)}`.trim()
+      : node.name || noun(node);
+  return groupsOf(devices, nameOf).map((own) => `${own.length} x ${nameOf(own[0])}`);
+}
+
+/** "port 1 ACTIVE, 400 Gb/s InfiniBand". */
+export function describePort(port: Port): string {
+  const rate = [isUp(port) !== false && port.gigabits && `${port.gigabits} Gb/s`, port.linkLayer]
+    .filter(Boolean)
+    .join(" ");
+  return [`port ${port.number} ${port.state ?? "in an unknown state"}`, rate].filter(Boolean).join(", ");
+}
+
+/** What a benchmark found on a path, and how the ports of the NICs at its ends are. */
+export function observedTexts({ from, to, measured }: PathReport): string[] {
+  const ways = [
+    measured?.forth && `${formatGigabytes(measured.forth)} to ${to.label}`,
+    measured?.back && `${formatGigabytes(measured.back)} back`,
+  ].filter(Boolean);
+  return [
+    ...(measured
+      ? [
+          `Measured ${ways.join(" and ")}${measured.allowed ? `, where the wiring allows ${formatGigabytes(measured.allowed)}` : ""}.`,
+        ]
+      : []),
+    ...[from, to].flatMap(({ label, rdma, ports = [] }) =>
+      ports.length > 0 ? `${rdma ?? label}: ${ports.join("; ")}.` : [],
+    ),
+  ];
 }

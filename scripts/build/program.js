@@ -8,6 +8,7 @@ import { write } from "./write.js";
 const [GOOD, FAULTY] = ["examples/gpu-server.json", "examples/gpu-server-faulty.json"];
 /** The run that fills each cache. None reads the machine that builds. */
 const REHEARSALS = {
+  explain: ["explain", FAULTY],
   matrix: ["matrix", GOOD],
   diff: ["diff", GOOD, FAULTY],
   check: ["check", FAULTY],

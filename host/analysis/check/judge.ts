@@ -82,7 +82,10 @@ export function judge(machine: Machine, options: CheckOptions & { host?: string 
   );
   const gaps = oneForEachRule([
     ...results.gaps,
-    ...unasked.map((rule) => ({ rule, reason: "it needs a baseline, a policy or a live snapshot" })),
+    ...unasked.map((rule) => ({
+      rule,
+      reason: "it needs a baseline, a policy, a live snapshot or a benchmark's output",
+    })),
   ]).filter(({ rule }) => isOn(rule) || required.includes(rule));
   for (const { rule, reason } of gaps.filter((gap) => required.includes(gap.rule))) {
     drafts.push({

@@ -51,6 +51,7 @@ export function policyFor(identity: Identity, { sections = [], ...common }: Part
       build: section.build ?? policy.build,
       expect: overlay(policy.expect ?? [], section.expect ?? []),
       system: { ...policy.system, ...section.system },
+      floors: { ...policy.floors, ...section.floors },
       severity: { ...policy.severity, ...section.severity },
       waive: [...(policy.waive ?? []), ...(section.waive ?? [])],
       require: [...(policy.require ?? []), ...(section.require ?? [])],

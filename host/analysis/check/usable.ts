@@ -8,6 +8,7 @@ import { brief, listOf } from "../../wording/words.js";
 import { isHidden } from "../rules/devices.js";
 import type { Draft } from "../rules/run.js";
 import { draftsByNode } from "../rules/run.js";
+import type { Judgement } from "./judge.js";
 import { judge } from "./judge.js";
 
 /** The findings on a node, or on the ports and switches that all of its traffic crosses. */
@@ -16,12 +17,14 @@ function findingsAt(byNode: Map<MachineNode, Draft[]>, node: MachineNode | undef
 }
 
 export class Health {
+  readonly judgement: Judgement;
   readonly drafts: Draft[];
   private readonly errors: Map<MachineNode, Draft[]>;
 
   /** A policy's waivers and severities count. */
   constructor(machine: Machine, policy?: Policy) {
-    this.drafts = judge(machine, { policy }).drafts;
+    this.judgement = judge(machine, { policy });
+    this.drafts = this.judgement.drafts;
     this.errors = draftsByNode(
       this.drafts.filter(({ severity }) => severity === "error"),
       ({ nodes, disables = [] }) => [...nodes, ...disables],

@@ -1,12 +1,16 @@
 import type { MachineNode } from "../../core/machine.js";
 import { CLIQUE_TYPES, describeCliques, fabricStanding, hasMembership, isRealCluster } from "../../model/fabric.js";
+import { LINK_WORDS } from "../../model/link-words.js";
 import { describePodPosition, isInPod } from "../../model/pods.js";
+import { isUp, rdmaName, rdmaPorts } from "../../model/ports.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import { Health } from "../check/usable.js";
 import { findDevice } from "../find-device.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
+import { pairMatrices } from "../matrix.js";
 import { machineNotices, softwareNotices } from "../notices.js";
-import { nearestNic } from "../place/index.js";
+import { nearestNics } from "../place/index.js";
+
 import { toFinding } from "../rules/run.js";
 import { summarizeDevice } from "../summaries.js";
 
@@ -32,13 +36,13 @@ function betweenGpus(ends: MachineNode[]): Answer {
     const [own, other] = [a.cliques?.[at] ?? null, b.cliques?.[at] ?? null];
     return { type, reachable: own === null || other === null ? null : own === other };
   });
-  if (operations.some(({ reachable }) => reachable))
-    return { link: "NVLink", operations, reason: "the GPUs share a cluster and a clique" };
+  // Only the first type carries a job's ordinary traffic.
+  if (operations[0].reachable) return { link: "NVLink", operations, reason: "the GPUs share a cluster and a clique" };
   const isKnown = operations[0].reachable === false;
   return {
     link: isKnown ? "network" : null,
     operations,
-    reason: `the GPUs share a cluster, but ${isKnown ? "no clique" : "their cliques are not known"}`,
+    reason: `the GPUs share a cluster, but ${isKnown ? "not the clique that ordinary traffic needs" : "their cliques are not known"}`,
   };
 }
 
@@ -52,21 +56,42 @@ function betweenNpus(ends: MachineNode[]): Answer {
   return answer("SuperPoD", `the NPUs are in SuperPoD ${a.pod}`);
 }
 
+/** Those of the nearest NICs that could not be taken, each with why. */
+function nearerNics(node: MachineNode, health: Health, taken: string | null | undefined): string[] {
+  const order = Object.keys(LINK_WORDS);
+  const nics = node.machine.devices.filter((nic) => nic.kind === "nic" && (nic.isRdmaNic || nic.isLost));
+  const [classes] = pairMatrices(node.machine, [node, ...nics]).pcie;
+  const ranks = nics.map((_, at) => order.indexOf(classes[at + 1] ?? "") >>> 0);
+  const nearest = nics.filter(
+    (_, at) => ranks[at] === Math.min(...ranks) && ranks[at] <= order.indexOf(taken ?? "") >>> 0,
+  );
+  return nearest.flatMap((nic) => {
+    const ports = rdmaPorts(nic.part);
+    const why =
+      ports.length > 0 && ports.every((port) => isUp(port) === false) ? "it is down" : health.whyUnusable(nic);
+    return why ? `${rdmaName(nic.part) ?? nic.label}: ${why}` : [];
+  });
+}
+
 function describeEnd(node: MachineNode): PathEnd {
   const { machine, part } = node;
   const health = new Health(machine);
-  const nearest = node.isAccelerator && !node.isLost ? nearestNic(node, health) : null;
+  const nearest = node.isAccelerator && !node.isLost ? nearestNics([node], health).get(node) : null;
   return {
     host: machine.host,
     device: summarizeDevice(node),
     position: describeCliques(part.fabric) ?? describePodPosition(part.npu ?? {}) ?? null,
     findings: health.on([node]).map(toFinding),
-    nic: nearest && {
-      label: nearest.label,
-      address: nearest.address,
-      interface: nearest.interface,
-      pcie: nearest.pcie,
-    },
+    passedOver: !node.isAccelerator || node.isLost ? [] : nearerNics(node, health, nearest?.pcie),
+    nic: nearest
+      ? {
+          label: nearest.label,
+          address: nearest.address,
+          interface: nearest.interface,
+          pcie: nearest.pcie,
+          gigabits: nearest.gigabits,
+        }
+      : null,
   };
 }
 

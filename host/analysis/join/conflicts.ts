@@ -7,11 +7,8 @@ import { wholeLists } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
 import { NVIDIA, VENDORS } from "../../model/vendors.js";
 import type { Snapshot } from "../../snapshot/generated/snapshot.js";
+import { WITHOUT_NVLINK } from "../../wording/product-names.js";
 import { analyze } from "./analyze.js";
-
-/** NVIDIA's products that have no NVLink connector. */
-const WITHOUT_NVLINK =
-  /\b(Ada|AD10\d\w*|GB20[2-7]\w*|RTX [45]0[5-9]0|RTX PRO|GTX|L4|L20|L40S?|T4|A2|A10G?|A16|P4|P40|M60)\b/;
 
 /** The numbers in a product's name, without those of its memory and socket. Two names of one product share one. */
 function numbersIn(name: string): string[] {

@@ -82,10 +82,11 @@ function sharedUplinks(devices: MachineNode[]): PlaceReport["sharedUplinks"] {
     .map(([{ address, link }, labels]) => ({ address, bandwidth: link?.loadedBandwidth ?? null, devices: labels }));
 }
 
-/** The port that an accelerator would send through, whatever its own health. */
-export function nearestNic(node: MachineNode, health: Health): PlacedDevice["nic"] {
-  const placement = findPlacement([node], new Set([node]), findNics(node.machine, health, []), 1);
-  return describeDevice(placement.chosen[0], placement).nic;
+/** The port that each accelerator would send through if all were in use, whatever its own health. */
+export function nearestNics(nodes: MachineNode[], health: Health): Map<MachineNode, PlacedDevice["nic"]> {
+  if (nodes.length === 0) return new Map();
+  const placement = findPlacement(nodes, new Set(nodes), findNics(nodes[0].machine, health, []), nodes.length);
+  return new Map(placement.chosen.map((one) => [one.node, describeDevice(one, placement).nic]));
 }
 
 /** The best-connected `count` accelerators, each with its nearest NIC, CPUs and NUMA node, and why. */

@@ -6,6 +6,7 @@ import { outsideCliqueRule } from "./fleet/outside-clique.js";
 import { PEER_RULES } from "./fleet/peers.js";
 import { splitCliqueRule } from "./fleet/split-clique.js";
 import { acsRule } from "./machine/acs.js";
+import { bandwidthRule } from "./machine/bandwidth.js";
 import { bottleneckRule } from "./machine/bottleneck.js";
 import { cliqueSplitRule } from "./machine/clique-split.js";
 import { contradictionRule } from "./machine/contradiction.js";
@@ -20,6 +21,7 @@ import { linkWidthRule } from "./machine/link-width.js";
 import { mixedFirmwareRule } from "./machine/mixed-firmware.js";
 import { narrowSlotRule } from "./machine/narrow-slot.js";
 import { ncclSocketRule } from "./machine/nccl-socket.js";
+import { ncclTransportRule } from "./machine/nccl-transport.js";
 import { nearNicRule } from "./machine/near-nic.js";
 import { noDriverRule } from "./machine/no-driver.js";
 import { notListedRule } from "./machine/not-listed.js";
@@ -84,6 +86,8 @@ const LIST = [
   nearNicRule,
   numaRule,
   mixedFirmwareRule,
+  ncclTransportRule,
+  bandwidthRule,
   ...CHANGE_RULES,
   expectCountRule,
   expectLinkRule,

@@ -70,8 +70,8 @@ export interface Outcomes {
 
 export interface MachineRule<Name = string> {
   name: Name;
-  /** What it needs beside the machine. `live` is a snapshot that was collected, not imported. */
-  scope: "machine" | "live" | "baseline" | "policy";
+  /** What it needs beside the machine. `live` is a snapshot that was collected, not imported; `measured` is a benchmark's output or a job's log. */
+  scope: "machine" | "live" | "measured" | "baseline" | "policy";
   text: RuleText;
   /** The kind of change that a new fault is in a diff: `attribute` by default, null where it only follows from others. */
   change?: Change["kind"] | null;

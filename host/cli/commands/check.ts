@@ -42,6 +42,7 @@ export const checkCommand = defineCommand({
       conflicts: ["baseline", "policy"],
       describe: "Write a policy that expects what this machine has",
     },
+    verbose: { alias: "v", type: "boolean", describe: "In text, say why each rule was not checked" },
     "fail-on": FAIL_ON_OPTION,
     format: GATE_FORMAT_OPTION,
     choose: CHOOSE_OPTION,
@@ -80,6 +81,6 @@ export const checkCommand = defineCommand({
           : [],
       );
     }
-    printGate(report, args, { verdicts: [report], asText: checkText });
+    printGate(report, args, { verdicts: [report], asText: (own, terminal) => checkText(own, terminal, args.verbose) });
   },
 });

@@ -2,6 +2,7 @@ import type { Command } from "../command.js";
 
 /** In the order of `--help`. Each is set up only when it is asked for. */
 export const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["explain", async () => (await import("./explain.js")).explainCommand],
   ["collect", async () => (await import("./collect.js")).collectCommand],
   ["show", async () => (await import("./show.js")).showCommand],
   ["matrix", async () => (await import("./matrix.js")).matrixCommand],

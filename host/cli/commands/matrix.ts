@@ -18,11 +18,17 @@ export const matrixCommand = defineCommand({
       default: DEVICE_SETS[0],
       describe: "The default is accelerators and NICs; all is every PCI function that is not a bridge",
     },
+    full: {
+      type: "boolean",
+      describe: "In text, also the NICs' own rows, other NICs, and the PCIe class beneath a fabric",
+    },
     format: TEXT_OR_JSON,
     choose: CHOOSE_OPTION,
     output: OUTPUT_OPTION,
   },
   async run(args) {
-    printReport(matrix(await loadMachine(args.files, args), { devices: args.devices }), args, matrixText);
+    printReport(matrix(await loadMachine(args.files, args), { devices: args.devices }), args, (report, terminal) =>
+      matrixText(report, terminal, args.full || args.devices === "all"),
+    );
   },
 });

@@ -1,5 +1,7 @@
 import { place } from "../../analysis/place/index.js";
+import { VENDORS } from "../../model/vendors.js";
 import { placeEnvironment, placeText } from "../../render/text/place.js";
+import { InputError } from "../../snapshot/errors.js";
 import {
   CHOOSE_OPTION,
   defineCommand,
@@ -10,7 +12,9 @@ import {
   TEXT_OR_JSON,
 } from "../command.js";
 import { loadPolicy } from "../io.js";
+import { isInJob, jobCpus, localRank, runBound } from "../job.js";
 import { loadMachine } from "../load.js";
+import { notify } from "../streams.js";
 
 export const placeCommand = defineCommand({
   usage: "place [files..]",
@@ -18,6 +22,8 @@ export const placeCommand = defineCommand({
   examples: [
     ["place --count 4", "The best four of this machine, and why"],
     ["place --count 2 --free 1,4-7 --format env", "Two of the free ones, as variables for eval"],
+    ["place --count 4 --groups 2", "Two tensor-parallel groups, each device with cores of its own"],
+    ["place --count 8 -- python train.py", "Under srun or mpirun: start each rank bound to its own"],
   ],
   positionals: { files: FILES_ARGUMENT },
   options: {
@@ -29,17 +35,41 @@ export const placeCommand = defineCommand({
       describe: "Choose only among these: numbers, ranges, labels, addresses or UUIDs, with commas between",
     },
     policy: POLICY_OPTION,
+    groups: { type: "number", requiresArg: true, describe: "How many such sets, as for tensor-parallel groups" },
+    rank: {
+      type: "number",
+      requiresArg: true,
+      describe: "For this one device of them, from 0 (default: the local rank from Slurm, torchrun or Open MPI)",
+    },
     format: { ...TEXT_OR_JSON, choices: ["text", "json", "env"] },
     choose: CHOOSE_OPTION,
     output: OUTPUT_OPTION,
   },
-  async run(args) {
+  startsCommand: true,
+  async run(args, command) {
+    if (command?.length === 0) throw new InputError("there is no command after --");
+    const { count, groups, files = [] } = args;
     const free = args.free?.flatMap((list) => list.split(",")).filter((name) => name.trim());
+    const launched = command || args.format === "env" ? localRank() : undefined;
+    // A launcher that gives each rank its own device has placed it already.
+    const isPlaced =
+      count * (groups ?? 1) === 1 &&
+      VENDORS.some(({ visible }) => /^[^,]+$/.test(process.env[visible?.[0] ?? ""] ?? ""));
+    const rank = args.rank ?? (isPlaced && launched !== undefined ? 0 : launched);
+    // A file may be of another machine, unless something is to run here by it.
+    const isHere = files.length === 0 || command || (rank !== undefined && isInJob());
+    const job = isHere ? { variables: process.env, cpus: jobCpus(rank !== undefined && !isPlaced) } : undefined;
     const report = place(await loadMachine(args.files, args), {
-      count: args.count,
+      count,
+      groups,
+      rank,
+      job,
       free,
       policy: await loadPolicy(args.policy),
     });
-    printReport(report, args, args.format === "env" ? placeEnvironment : placeText);
+    if (!command) return printReport(report, args, args.format === "env" ? placeEnvironment : placeText);
+    // Every rank would say the same.
+    if (!rank) notify(report.notices);
+    await runBound(command, report);
   },
 });

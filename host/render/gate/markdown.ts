@@ -8,7 +8,7 @@ import type { Verdict } from "./verdict.js";
 import { VENDOR_COLUMNS, vendorRows } from "./verdict.js";
 
 /** Nothing in the text may become markup, a link or a mention. */
-function literal(text: string): string {
+export function literal(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]|~$]/g, "\\$&")
     .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)

@@ -1,36 +1,45 @@
+import { groupBy } from "../../model/collections.js";
 import type { CheckReport } from "../../snapshot/generated/check.js";
-import { plural } from "../../wording/words.js";
+import { listOf, plural } from "../../wording/words.js";
 import { severityLine, tally } from "./diff.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
+/** Unless `isVerbose`, only the names of the rules that were not are given. */
 export function checkText(
   { host, findings, notChecked, passed, waived, nothingChecked }: CheckReport,
   terminal: Terminal,
+  isVerbose = false,
 ): string {
   const tagWidth = findings.reduce((most, { rule }) => Math.max(most, rule.length), 0);
   const margin = " ".repeat(11 + tagWidth);
   const heading = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [paint(terminal, "bold", title), ...lines] : [];
-  const item = (rule: string, text: string): string[] => paragraph(terminal, text, `  ${rule.padEnd(14)}`);
+  const item = (rule: string, text: string): string[] => paragraph(terminal, text, `  ${rule.padEnd(16)}`);
   const totals = [
     tally(findings) || (nothingChecked ? "nothing could be checked" : "no findings"),
     `${plural(passed.length, "rule")} passed`,
     notChecked.length > 0 && `${notChecked.length} not checked`,
   ];
+  const names = `${listOf(
+    notChecked.map(({ rule }) => rule),
+    10,
+  )}. --verbose says why.`;
   return page([
-    ...findings.map(({ severity, rule, message, cost, remedy }) => [
-      ...severityLine(terminal, severity, rule, `${message}.`, tagWidth),
-      ...paragraph(terminal, cost, `${margin}Cost: `),
-      ...paragraph(terminal, remedy, `${margin}Do:   `),
+    ...[...groupBy(findings, ({ rule }) => rule).values()].map((own) => [
+      ...own.flatMap(({ severity, rule, message }) => severityLine(terminal, severity, rule, `${message}.`, tagWidth)),
+      ...paragraph(terminal, own[0].cost, `${margin}Cost: `),
+      ...paragraph(terminal, own[0].remedy, `${margin}Do:   `),
     ]),
     heading(
       "Waived",
       waived.flatMap(({ finding, reason }) => item(finding.rule, `${finding.message} (${reason})`)),
     ),
-    heading(
-      "Not checked",
-      notChecked.flatMap(({ rule, reason }) => item(rule, reason)),
-    ),
+    isVerbose
+      ? heading(
+          "Not checked",
+          notChecked.flatMap(({ rule, reason }) => item(rule, reason)),
+        )
+      : notChecked.length > 0 && paragraph(terminal, names, "Not checked: "),
     paragraph(terminal, `${host ?? "Result"}: ${totals.filter(Boolean).join("; ")}.`),
   ]);
 }

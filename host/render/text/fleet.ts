@@ -120,12 +120,20 @@ export function fleetDiffText(report: FleetDiffReport, terminal: Terminal): stri
 export function fabricPathText({ from, to, link, operations, reason }: FabricPathReport, terminal: Terminal): string {
   const name = ({ host, device }: PathEnd): string => `${device.label} on ${host ?? "an unnamed host"}`;
   const endLines = (end: PathEnd): string[] => {
-    const { device, position, nic } = end;
+    const { device, position, nic, passedOver = [] } = end;
+    const taken = nic
+      ? `NIC ${nic.interface ?? nic.label} at ${nic.address} (${[nic.pcie ?? "class unknown", nic.gigabits && `${nic.gigabits} Gb/s`].filter(Boolean).join(", ")})`
+      : "no usable NIC";
     const through =
-      nic &&
       link !== "NVLink" &&
       link !== "SuperPoD" &&
-      `nearest NIC ${nic.interface ?? nic.label} at ${nic.address} (${nic.pcie ?? "class unknown"})`;
+      (device.kind === "nic"
+        ? device.ports?.join("; ")
+        : passedOver.length > 0
+          ? `${taken}, in place of the nearest (${passedOver.join("; ")})`
+          : nic
+            ? `nearest ${taken}`
+            : taken);
     return paragraph(
       terminal,
       `${name(end)}: ${[device.address, device.name, position, through].filter(Boolean).join(", ")}`,
@@ -148,6 +156,6 @@ export function fabricPathText({ from, to, link, operations, reason }: FabricPat
         findings.map((one) => ({ ...one, message: `${host}: ${one.message}` })),
       ),
     ),
-    rows.length > 0 && table(terminal, ["Operation", "Over NVLink"], rows),
+    operations.some(({ reachable }) => reachable) && table(terminal, ["Operation", "Over NVLink"], rows),
   ]);
 }

@@ -1,6 +1,6 @@
 import type { PathHop, PathReport } from "../../snapshot/generated/path.js";
 import { hopTitle, isRoot, narrowestHop, narrowestText, switchCount, wireText } from "../../wording/paths.js";
-import { formatBandwidth } from "../../wording/words.js";
+import { formatBandwidth, observedTexts } from "../../wording/words.js";
 import { explainWords } from "./colours.js";
 import { findingLines } from "./diff.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
@@ -28,7 +28,7 @@ export function pathText(report: PathReport, terminal: Terminal): string {
   return page([
     paragraph(terminal, `${from.label} to ${to.label}: ${summary}`).map((line) => paint(terminal, "bold", line)),
     steps,
-    paragraph(terminal, narrowestText(report)),
+    [narrowestText(report), ...observedTexts(report)].flatMap((text) => paragraph(terminal, text)),
     findingLines(terminal, report.findings ?? []),
     explainWords(terminal, [pcie, link]),
   ]);

@@ -1,0 +1,118 @@
+// What holds a healthy machine back. These are no findings: nothing is broken.
+
+import type { PairConnection } from "../../core/connection.js";
+import { readConnections } from "../../core/connection.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { groupBy } from "../../model/collections.js";
+import type { PairFact } from "../../model/facts.js";
+import type { Problem } from "../../snapshot/generated/explain.js";
+import { foldLabels, formatBandwidth, listOf, plural } from "../../wording/words.js";
+import { fabricGroups, pcieGroups, sharedSwitch } from "../groups.js";
+import { pairMatrices } from "../matrix.js";
+import { nodesById } from "../measured/index.js";
+
+const DENIALS: Record<NonNullable<PairFact["peerDenial"]> | "untold", [why: string, remedy: string]> = {
+  model: [
+    "this model of GPU does not support it",
+    "Only another model helps. Prefer pipeline or data parallelism to tensor parallelism.",
+  ],
+  chipset: [
+    "the chipset, or the driver on this platform, denies it",
+    "Keep talkative GPUs under one switch; on GeForce cards the driver gives this reason for its own refusal.",
+  ],
+  topology: ["the path between them does not allow it", "Keep each job's GPUs under one switch or one socket."],
+  setting: [
+    "a setting of the driver turns it off",
+    "Remove the peer-to-peer keys from NVreg_RegistryDwords, and reload the driver.",
+  ],
+  untold: ["nothing says why", "`nvidia-smi topo -p2p r` tells whether the model, the chipset or a setting denies it."],
+};
+/** NVIDIA has given no peer access over PCIe to GeForce cards since the RTX 20 series. */
+const CONSUMER = /GeForce RTX/i;
+
+function peerAccess(accelerators: MachineNode[]): Problem[] {
+  const { machine } = accelerators[0];
+  const told = new Map<string, PairFact["peerDenial"]>();
+  for (const reading of machine.readings.filter(({ facts }) => facts.pairs?.some(({ peerDenial }) => peerDenial))) {
+    const nodes = nodesById(machine, reading);
+    for (const { from, to, peerDenial } of reading.facts.pairs ?? [])
+      if (peerDenial) told.set(`${[from, to].map((id) => nodes.get(id)?.index).sort()}`, peerDenial);
+  }
+  const denied = readConnections(machine).filter(
+    ({ a, b, peerAccess }) => peerAccess === false && !a.part.mig && !b.part.mig,
+  );
+  const causeOf = ({ a, b }: PairConnection): keyof typeof DENIALS => {
+    const cause = told.get(`${[a.index, b.index].sort()}`);
+    return cause !== "setting" && CONSUMER.test(a.name) ? "model" : (cause ?? "untold");
+  };
+  return [...groupBy(denied, causeOf)].map(([cause, pairs]) => {
+    const isAll = pairs.length * 2 === accelerators.length * (accelerators.length - 1);
+    const who = isAll
+      ? "any two GPUs"
+      : `${plural(pairs.length, "pair")}, such as ${pairs[0].a.label} and ${pairs[0].b.label}`;
+    const [why, remedy] = DENIALS[cause];
+    return {
+      severity: "warning",
+      rule: "peer-access",
+      message: `No peer access between ${who}: ${why}. Their copies go through the host's memory`,
+      remedy,
+    };
+  });
+}
+
+function sharedMemory({ readings }: Machine): Problem[] {
+  const local = readings.flatMap(({ facts }) => facts.job?.transports ?? []).filter(({ via }) => via !== "net");
+  if (local.length === 0 || local.some(({ via }) => via === "p2p")) return [];
+  return [
+    {
+      severity: "info",
+      rule: "peer-access",
+      message: "NCCL used shared memory for every pair, and peer access for none",
+      remedy: DENIALS.untold[1],
+    },
+  ];
+}
+
+function sockets(groups: MachineNode[][]): Problem[] {
+  const all = groups.flat();
+  const { link } = pairMatrices(all[0].machine, all);
+  if (!link.some((row) => row.includes("SYS") || row.includes("SOC")) || fabricGroups(all).length === 1) return [];
+  const sides = pcieGroups(all, ["PIX", "PXB", "PHB", "NODE"]).filter(({ length }) => length > 1);
+  const within = (fabricGroups(all).some(({ length }) => length > 1) ? groups : sides).map(foldLabels);
+  return [
+    {
+      severity: "info",
+      rule: "sockets",
+      message: `A job on all of ${foldLabels(all)} crosses between NUMA nodes, which is usually the slowest path`,
+      remedy: `${within.length > 0 ? `Keep tensor parallelism within ${listOf(within, 4)}; ` : ""}\`hopscope place --groups\` picks and binds sets.`,
+    },
+  ];
+}
+
+function uplinks(groups: MachineNode[][]): Problem[] {
+  const sharing = groups.filter(
+    (group) => group.length > 1 && fabricGroups(group).length > 1 && pcieGroups(group, ["PIX", "PXB"]).length === 1,
+  );
+  if (sharing.length === 0) return [];
+  const rate = sharedSwitch(sharing[0])?.link?.loadedBandwidth;
+  const message = `${listOf(sharing.map(foldLabels), 4)}${sharing.length > 1 ? " each" : ""} share one switch's uplink${rate ? ` of ${formatBandwidth(rate)}` : ""}, for all copies to the host and to other GPUs`;
+  return [
+    {
+      severity: "info",
+      rule: "uplink",
+      message,
+      remedy: "Spread jobs that load from the host over the switches; keep those that talk to each other under one.",
+    },
+  ];
+}
+
+export function findLimits(groups: MachineNode[][]): Problem[] {
+  const accelerators = groups.flat();
+  if (accelerators.length < 2) return [];
+  const denied = peerAccess(accelerators);
+  return [
+    ...(denied.length > 0 ? denied : sharedMemory(accelerators[0].machine)),
+    ...sockets(groups),
+    ...uplinks(groups),
+  ];
+}

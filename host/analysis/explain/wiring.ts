@@ -1,0 +1,45 @@
+// A machine's accelerators in a few words: its groups, and what is near each.
+
+import type { MachineNode } from "../../core/machine.js";
+import { distinct } from "../../model/collections.js";
+import { compareHosts } from "../../model/hosts.js";
+import { LINK_WORDS, parseLinkWord } from "../../model/link-words.js";
+import type { ExplainReport } from "../../snapshot/generated/explain.js";
+import { fabricGroups, pcieGroups } from "../groups.js";
+import { pairMatrices } from "../matrix.js";
+import { allowedBetween } from "../measured/index.js";
+
+/** The words of the pairs that `isWanted`, best first. */
+function wordsAmong(devices: MachineNode[], isWanted: (a: MachineNode, b: MachineNode) => boolean): string[] {
+  const { link } = pairMatrices(devices[0].machine, devices);
+  const words = distinct(
+    devices.flatMap((a, row) =>
+      devices.flatMap((b, column) => (row < column && isWanted(a, b) ? (link[row][column] ?? "unknown") : [])),
+    ),
+  );
+  const order = (word: string): number =>
+    Object.keys(LINK_WORDS).indexOf(parseLinkWord(word.split("+")[0])?.key ?? "") >>> 0;
+  return words.sort((a, b) => order(a) - order(b) || compareHosts(b, a));
+}
+
+/** By fabric; failing that by switch, and failing that by NUMA node. */
+export function findGroups(accelerators: MachineNode[]): MachineNode[][] {
+  const linked = fabricGroups(accelerators).filter(({ length }) => length > 1);
+  const rest = accelerators.filter((node) => !linked.flat().includes(node));
+  if (rest.length === 0) return linked;
+  const bySwitch = pcieGroups(rest, ["PIX", "PXB"]);
+  return [...linked, ...(bySwitch.some(({ length }) => length > 1) ? bySwitch : pcieGroups(rest, ["PHB", "NODE"]))];
+}
+
+export function describeGroups(groups: MachineNode[][]): Pick<ExplainReport, "groups" | "between"> {
+  const groupOf = new Map(groups.flatMap((group) => group.map((node) => [node, group])));
+  return {
+    groups: groups.map((group) => {
+      const rates = group.flatMap((a, at) => group.slice(0, at).map((b) => allowedBetween(a, b)));
+      const numa = distinct(group.flatMap(({ nearNuma }) => nearNuma ?? [])).sort((a, b) => a - b);
+      const gigabytes = rates.length === 0 || rates.includes(null) ? null : Math.min(...(rates as number[]));
+      return { devices: group.map(({ label }) => label), links: wordsAmong(group, () => true), gigabytes, numa };
+    }),
+    between: groups.length > 1 ? wordsAmong(groups.flat(), (a, b) => groupOf.get(a) !== groupOf.get(b)) : [],
+  };
+}

@@ -1,0 +1,71 @@
+// What benchmarks measured, beside what the wiring allows. Figures are GB/s one way.
+
+import { connectionBetween, isFabricUntold } from "../../core/connection.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { findPath } from "../../core/matrix.js";
+import { groupBy } from "../../model/collections.js";
+import { parseLinkWord } from "../../model/link-words.js";
+import type { Reading } from "../../model/reading.js";
+import { WITHOUT_NVLINK } from "../../wording/product-names.js";
+
+/** Each reading, with the node that each of its parts became. */
+export function nodesById({ nodes }: Machine, reading: Reading): Map<string | undefined, MachineNode> {
+  return new Map(
+    nodes.flatMap((node) =>
+      node.origins.flatMap((origin) => (origin.reading === reading ? [[origin.part.id, node] as const] : [])),
+    ),
+  );
+}
+
+/** An end that is left out is the host's memory. */
+export interface Measured {
+  from?: MachineNode;
+  to?: MachineNode;
+  gigabytes: number;
+}
+
+/** The best figure for each direction of each pair. */
+export function measurementsOf(machine: Machine): Measured[] {
+  const all = machine.readings.flatMap((reading) => {
+    const nodes = reading.facts.measurements ? nodesById(machine, reading) : undefined;
+    const known =
+      reading.facts.measurements?.filter(({ from, to }) =>
+        [from, to].every((id) => id === undefined || nodes?.has(id)),
+      ) ?? [];
+    return known.map(({ from, to, gigabytes }) => ({ from: nodes?.get(from), to: nodes?.get(to), gigabytes }));
+  });
+  return [...groupBy(all, ({ from, to }) => `${from?.index} ${to?.index}`).values()].map((own) =>
+    own.reduce((best, one) => (one.gigabytes > best.gigabytes ? one : best)),
+  );
+}
+
+/** One NVLink: 50 from Blackwell on, 14 on Ampere's graphics cards (bridged by 4), 20 on Pascal (1 or 2), else 25. */
+function nvlinkRate({ name }: MachineNode, links: number): number {
+  if (/\bG?B[123]00\b/.test(name)) return 50;
+  if (/\b[AHV][1289]00\b/.test(name)) return 25;
+  return links === 4 ? 14 : links <= 2 ? 20 : 25;
+}
+
+/** MB/s of the narrowest link between a device and its processor, under load; null unless all are known. */
+function toProcessor(node: MachineNode): number | null {
+  const links: (number | null)[] = [];
+  for (let at: MachineNode | undefined = node; at && !at.isRoot; at = at.parent) {
+    if (!at.role.endsWith("-port") && !at.link?.internal) links.push(at.link?.loadedBandwidth ?? null);
+  }
+  return links.includes(null) || links.length === 0 ? null : Math.min(...(links as number[]));
+}
+
+/** The raw rate of the best link between two devices, or from one to the host. Null where the evidence does not tell. */
+export function allowedBetween(a: MachineNode | undefined, b: MachineNode | undefined): number | null {
+  const inGigabytes = (megabytes: number | null): number | null =>
+    megabytes && !(a ?? b)?.machine.wiringHidden ? megabytes / 1000 : null;
+  if (!a || !b) return (a ?? b)?.cpuLinks ? null : inGigabytes(toProcessor((a ?? b) as MachineNode));
+  const connection = connectionBetween(a, b);
+  if (!connection?.isFabric)
+    return isFabricUntold(a.machine) && !isKnownUnlinked(a) ? null : inGigabytes(findPath(a, b).bandwidth);
+  if (connection.bandwidth) return connection.bandwidth / 1000;
+  const links = connection.fabric === "nvlink" && parseLinkWord(connection.link ?? "")?.count;
+  return links ? links * nvlinkRate(a, links) : null;
+}
+
+const isKnownUnlinked = ({ name }: MachineNode): boolean => WITHOUT_NVLINK.test(name);

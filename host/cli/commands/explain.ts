@@ -1,0 +1,33 @@
+import { explain } from "../../analysis/explain/index.js";
+import { explainMarkdown, explainText } from "../../render/explain.js";
+import {
+  CHOOSE_OPTION,
+  defineCommand,
+  FILES_ARGUMENT,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+  printReport,
+  TEXT_OR_JSON,
+} from "../command.js";
+import { loadPolicy } from "../io.js";
+import { loadMachine } from "../load.js";
+export const explainCommand = defineCommand({
+  usage: "explain [files..]",
+  summary: "Start here: what a machine is, what is wrong or limits it, and what to run next",
+  examples: [
+    ["explain", "This machine; as root it sees more"],
+    ["explain topo.txt nccl.log p2p.txt", "Whatever output you have of one machine"],
+    ["explain node01.json --format markdown", "To paste into a ticket"],
+  ],
+  positionals: { files: FILES_ARGUMENT },
+  options: {
+    choose: CHOOSE_OPTION,
+    policy: POLICY_OPTION,
+    format: { ...TEXT_OR_JSON, choices: ["text", "json", "markdown"] },
+    output: OUTPUT_OPTION,
+  },
+  async run(args) {
+    const report = explain(await loadMachine(args.files, args), { policy: await loadPolicy(args.policy) });
+    printReport(report, args, args.format === "markdown" ? explainMarkdown : explainText);
+  },
+});

@@ -1,0 +1,141 @@
+// `explain` as one screen of text, and as Markdown for a ticket.
+
+import { distinct, groupBy } from "../model/collections.js";
+import type { ExplainReport, Problem } from "../snapshot/generated/explain.js";
+import { wordMeaning } from "../wording/link-words.js";
+import { capitalized, foldLabels, formatGigabytes, listOf, plural } from "../wording/words.js";
+import { literal } from "./gate/markdown.js";
+import { severityLine, tally } from "./text/diff.js";
+import type { Terminal } from "./text/terminal.js";
+import { page, paint, paragraph } from "./text/terminal.js";
+
+const SCREEN_LINES = 40;
+const MOST_ITEMS = 5;
+
+const atMost = (items: string[], what: string): string[] =>
+  items.length > MOST_ITEMS
+    ? [...items.slice(0, MOST_ITEMS - 1), `And ${items.length - MOST_ITEMS + 1} more ${what}`]
+    : items;
+const labelled = (labels: string[]): string => foldLabels(labels.map((label) => ({ label })));
+
+function groupItems({ groups, between }: ExplainReport): string[] {
+  const sets = groups.filter(({ devices }) => devices.length > 1);
+  const alone = groups.flatMap(({ devices }) => (devices.length === 1 ? devices : []));
+  if (sets.length === 0 && between.every((word) => word === "unknown"))
+    return alone.length > 1 ? ["This evidence does not tell how they are connected"] : [];
+  const alike = [...groupBy(sets, ({ links, gigabytes, numa }) => `${links} ${gigabytes} ${numa.length}`).values()].map(
+    (own) => {
+      const [{ links, gigabytes, numa }] = own;
+      const meaning = links.length === 1 ? wordMeaning(links[0]) : undefined;
+      const details = [
+        links.join(" or ") + (meaning ? ` (${meaning})` : ""),
+        gigabytes && `${links.length > 1 ? "at least " : ""}${formatGigabytes(gigabytes)} each way`,
+        numa.length > 1 && `across ${numa.length} NUMA nodes`,
+      ];
+      return `${listOf(
+        own.map(({ devices }) => labelled(devices)),
+        8,
+      ).replaceAll(", ", " | ")}: ${details.filter(Boolean).join(", ")}`;
+    },
+  );
+  const rest = [
+    alone.length > 0 && `${labelled(alone)}: ${alone.length > 1 ? "each on its" : "on its"} own`,
+    between.length > 0 && `Between those: ${between.join(" or ")}`,
+  ];
+  return [...atMost(alike, "sorts of group"), ...rest.filter((item) => item !== false)];
+}
+
+function nearItems({ devices }: ExplainReport): string[] {
+  const items = [...groupBy(devices, ({ numa, cpus }) => `${numa} ${cpus}`).values()].flatMap((own) => {
+    const [{ numa, cpus }] = own;
+    const nics = [
+      ...groupBy(
+        own.filter(({ nic }) => nic),
+        ({ nic }) => nic?.pcie,
+      ),
+    ].map(([pcie, users]) => {
+      const byNic = groupBy(users, ({ nic }) => nic?.interface ?? nic?.label);
+      return `${listOf([...byNic].map(([name, near]) => (near.length === own.length ? `${name}` : `${foldLabels(near)} ${name}`)))} (${pcie ?? "path not known"})`;
+    });
+    const details = [
+      numa !== null && `NUMA node ${numa}`,
+      cpus && `CPUs ${cpus}`,
+      nics.length > 0 && `NIC ${nics.join(", ")}`,
+    ].filter(Boolean);
+    return details.length > 0 ? `${foldLabels(own)}: ${details.join("; ")}` : [];
+  });
+  return items.length > 8 ? atMost(items, "places; `place` lists each") : items;
+}
+
+function verdictOf({ problems, passed, notChecked }: ExplainReport): string {
+  const counts = `${plural(passed.length, "rule")} passed${notChecked.length > 0 ? `, ${notChecked.length} could not be checked` : ""}`;
+  if (problems.some(({ severity }) => severity !== "info")) return `What is wrong or limits it (${counts})`;
+  return passed.length === 0
+    ? "Nothing could be checked from this evidence"
+    : `No fault in what could be checked (${counts})`;
+}
+
+const titleOf = ({ host, summary }: ExplainReport): string => (host ? `${host}: ${summary}` : capitalized(summary));
+const NEXT = "To settle what is unknown, add the output of";
+
+export function explainText(report: ExplainReport, terminal: Terminal): string {
+  const bold = (text: string): string[] => paragraph(terminal, text).map((line) => paint(terminal, "bold", line));
+  const section = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [...bold(title), ...items.flatMap((item) => paragraph(terminal, item, "  ", 4))] : [];
+  const width = report.problems.reduce((most, { rule }) => Math.max(most, rule.length), 0);
+  const cut = (lines: string[], most: number): string[] =>
+    lines.length > most ? [...lines.slice(0, most - 1), `${lines[most - 1].replace(/\s\S*$/, "")} …`] : lines;
+  const problemLines = ({ severity, rule, message, remedy }: Problem, most: number): string[] => [
+    ...cut(severityLine(terminal, severity, rule, `${message}.`, width), most),
+    ...paragraph(terminal, remedy, `${" ".repeat(11 + width)}Do: `),
+  ];
+  const screen = (shown: number, most: number): string =>
+    page([
+      bold(titleOf(report)),
+      [
+        ...section("Well connected", groupItems(report)),
+        ...section("Nearest", nearItems(report)),
+        ...section("Measured", atMost(report.measured, "results")),
+      ],
+      [
+        ...bold(verdictOf(report)),
+        ...report.problems.slice(0, shown).flatMap((problem) => problemLines(problem, most)),
+        ...(shown < report.problems.length
+          ? paragraph(
+              terminal,
+              `And ${tally(report.problems.slice(shown))} (${distinct(report.problems.slice(shown).map(({ rule }) => rule)).join(", ")}); --format markdown has all.`,
+            )
+          : []),
+      ],
+      section(
+        NEXT,
+        report.next.map(({ command, settles }) => `${command}  # ${settles}`),
+      ),
+    ]);
+  const fits = (text: string): boolean => text.split("\n").length - 1 + report.notices.length <= SCREEN_LINES;
+  for (let shown = report.problems.length; shown > 1; shown--) {
+    const fitting = [4, 2].map((most) => screen(shown, most)).find(fits);
+    if (fitting) return fitting;
+  }
+  return screen(1, 4);
+}
+
+export function explainMarkdown(report: ExplainReport): string {
+  const section = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`**${title}**\n\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
+  const problems = report.problems.map(
+    ({ severity, rule, message, remedy }) => `**${severity}** ${rule}: ${literal(message)}. ${remedy}`,
+  );
+  return `${[
+    `### ${literal(titleOf(report))}`,
+    ...section("Well connected", groupItems(report).map(literal)),
+    ...section("Nearest", nearItems(report).map(literal)),
+    ...section("Measured", report.measured.map(literal)),
+    ...(problems.length > 0 ? section(verdictOf(report), problems) : [`**${verdictOf(report)}**`]),
+    ...section(
+      NEXT,
+      report.next.map(({ command, settles }) => `\`${command}\`: ${settles}`),
+    ),
+    ...section("Notes", report.notices.map(literal)),
+  ].join("\n\n")}\n`;
+}

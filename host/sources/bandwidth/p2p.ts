@@ -1,0 +1,80 @@
+// CUDA's sample p2pBandwidthLatencyTest.
+
+import { normalizeAddress } from "../../model/address.js";
+import type { Cite } from "../../model/citations.js";
+import type { Facts, PairFact, Part } from "../../model/facts.js";
+import { NVIDIA } from "../../model/vendors.js";
+import { InputError } from "../../snapshot/errors.js";
+import { textModule } from "../text/module.js";
+import type { Span } from "../text/spans.js";
+import { spansWhere } from "../text/spans.js";
+import { citeRows, cudaGpus, findGrids, gpuId, keepSpans, peerMeasurements, spansOf } from "./grid.js";
+
+const DEVICE =
+  /^\s*Device: *(\d{1,3}), *([^,]{1,80}), *pciBusID: *([\da-f]{1,2}), *pciDeviceID: *([01]?[\da-f]), *pciDomainID: *([\da-f]{1,8})\s*$/i;
+const CONNECTIVITY = /^\s*P2P Connectivity Matrix\s*$/i;
+/** The bidirectional ones add both ways. */
+const ONE_WAY = /^\s*Unidirectional P2P=(En|Dis)abled Bandwidth (\(P2P \w+\) )?Matrix \(GB\/s\)\s*$/i;
+
+function read(text: string, cite?: Cite): Facts {
+  const lines = text.split("\n");
+  const listed = new Map<number, Pick<Part, "model" | "address">>();
+  for (const [at, line] of lines.entries()) {
+    const [, number, model, bus, device, domain] = DEVICE.exec(line) ?? [];
+    if (number === undefined) continue;
+    listed.set(Number(number), { model, address: normalizeAddress(`${domain}:${bus}:${device}.0`) });
+    cite?.(gpuId(Number(number)), ["address", "model", "indices"], at + 1, line);
+  }
+  const [access] = findGrids(lines, CONNECTIVITY);
+  const oneWay = findGrids(lines, ONE_WAY);
+  const runs = oneWay.filter(({ title }) => /=Enabled/i.test(title));
+  // Where peer access is off, the tool prints "Enabled" tables too.
+  const [enabled] = runs;
+  const count = Math.max(listed.size, ...[access, ...oneWay].map((grid) => grid?.rows[0].cells.length ?? 0));
+  if (count === 0) throw new InputError("the table of p2pBandwidthLatencyTest is cut off or damaged");
+  if (enabled) citeRows(enabled, lines, "Measured bandwidth", cite);
+  const can = (from: number, to: number): number | undefined =>
+    access.rows.find(({ number }) => number === from)?.cells[to];
+  const pairs = (access?.rows ?? []).flatMap(({ number, cells }) =>
+    cells.slice(0, number).map(
+      (cell, other): PairFact => ({
+        from: gpuId(other),
+        to: gpuId(number),
+        dialect: "nvidia",
+        peerAccess: cell === 1 && can(other, number) !== 0,
+      }),
+    ),
+  );
+  const notices = [
+    !enabled && 'p2pBandwidthLatencyTest\'s "Unidirectional P2P=Enabled" table is not here, so no bandwidth is read',
+    runs.length > 1 && `of ${runs.length} runs of p2pBandwidthLatencyTest, the first is read`,
+    enabled &&
+      enabled.rows.length < count &&
+      "p2pBandwidthLatencyTest's table is cut off or damaged, so some pairs are not measured",
+  ];
+  return {
+    parts: cudaGpus(count, listed),
+    lists: "some",
+    filtered: true,
+    pairs,
+    measurements: enabled ? peerMeasurements(enabled) : [],
+    notices: notices.filter((notice) => typeof notice === "string"),
+  };
+}
+
+const find = (lines: string[]): Span[] => [
+  ...spansWhere(lines, (line) => DEVICE.test(line)),
+  ...spansOf([...findGrids(lines, CONNECTIVITY), ...findGrids(lines, ONE_WAY)]),
+];
+
+export const p2pTest = textModule({
+  kind: "p2p-test",
+  title: "p2pBandwidthLatencyTest",
+  rank: "imported",
+  traits: { vendor: NVIDIA, probes: true },
+  recognise: (text) =>
+    /P2P Connectivity Matrix|Unidirectional P2P=|pciDomainID:/i.test(text) && find(text.split("\n")).length > 0,
+  find,
+  read,
+  redact: (text, redactor) => keepSpans(text, find(text.split("\n")), redactor),
+});
