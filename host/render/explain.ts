@@ -55,7 +55,7 @@ function nearItems({ devices }: ExplainReport): string[] {
       ),
     ].map(([pcie, users]) => {
       const byNic = groupBy(users, ({ nic }) => nic?.interface ?? nic?.label);
-      return `${listOf([...byNic].map(([name, near]) => (near.length === own.length ? `${name}` : `${foldLabels(near)} ${name}`)))} (${pcie ?? "path not known"})`;
+      return `${listOf([...byNic].map(([name, near]) => (near.length === own.length ? `${name}` : `${name} for ${foldLabels(near)}`)))} (${pcie})`;
     });
     const details = [
       numa !== null && `NUMA node ${numa}`,
@@ -107,10 +107,12 @@ export function explainText(report: ExplainReport, terminal: Terminal): string {
             )
           : []),
       ],
-      section(
-        NEXT,
-        report.next.map(({ command, settles }) => `${command}  # ${settles}`),
-      ),
+      report.next.flatMap(({ command, settles }, at) => [
+        ...(at === 0 ? bold(NEXT) : []),
+        // Never wrapped, so that it can be copied.
+        `  ${command}`,
+        ...paragraph(terminal, `tells ${settles}`, "      "),
+      ]),
     ]);
   const fits = (text: string): boolean => text.split("\n").length - 1 + report.notices.length <= SCREEN_LINES;
   for (let shown = report.problems.length; shown > 1; shown--) {

@@ -1,6 +1,7 @@
 import { aclModule } from "./acl/index.js";
 import { amdSmi } from "./amd/amd-smi.js";
 import { rocmSmi } from "./amd/rocm-smi.js";
+import { bandwidthTest } from "./bandwidth/bandwidth-test.js";
 import { ncclTests } from "./bandwidth/nccl-tests.js";
 import { nvbandwidth } from "./bandwidth/nvbandwidth.js";
 import { p2pTest } from "./bandwidth/p2p.js";
@@ -67,6 +68,7 @@ export const SOURCE_MODULES: SourceModule[] = [
   hicr,
   kernelLog,
   p2pTest,
+  bandwidthTest,
   nvbandwidth,
   ncclTests,
 ];

@@ -33,7 +33,9 @@ const MEANINGS: Record<LinkKey | "?", string> = {
 /** Null is an unknown cell. */
 export function wordMeaning(word: string | null): string | undefined {
   const parsed = word === null ? undefined : parseLinkWord(word);
-  return word === null ? MEANINGS["?"] : parsed && MEANINGS[parsed.key].replace("#", `${parsed.count}`);
+  return word === null
+    ? MEANINGS["?"]
+    : parsed && MEANINGS[parsed.key].replace("#", `${parsed.count}`).replace(/^1 bonded NVLinks/, "1 NVLink");
 }
 
 /** Those of the words that it knows, best first, each with its meaning. */

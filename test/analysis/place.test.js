@@ -21,6 +21,7 @@ import {
 import { referencePair } from "../support/machines/reference.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
+import { topoText } from "../support/matrices.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
 import * as played from "../support/play.js";
 import { a3Server, nvswitchServer } from "../support/played-machines.js";
@@ -32,15 +33,6 @@ const corpus = (file) => openFile(join(SHARED, "corpus", file));
 const machineOf = (...hostBridges) => assignAddresses({ host: "test", numaNodes: 2, hostBridges });
 const rdmaNic = (name, ports = [activePort()], extra = {}) => nic({ rdma: { name, ports }, ...extra });
 const DOWN = { state: "1: DOWN", physical: "3: Disabled", gigabits: 10, layer: "InfiniBand" };
-
-function topoText(size, word) {
-  const names = Array.from({ length: size }, (_, at) => `GPU${at}`);
-  const rows = names.map((name, a) => [
-    name,
-    ...names.map((_, b) => (a === b ? "X" : word(Math.min(a, b), Math.max(a, b)))),
-  ]);
-  return `${[["", ...names], ...rows].map((cells) => cells.join("\t")).join("\n")}\n`;
-}
 
 /** GPUs at any depth, on links of any speed and width, and for some machines an NVLink mesh. */
 function randomGpuMachine(random, size) {

@@ -16,3 +16,13 @@ export function linksOf(text, count) {
 
 export const square = (size, cell) =>
   Array.from({ length: size }, (_, a) => Array.from({ length: size }, (_, b) => (a === b ? "X" : cell(a, b))));
+
+/** `nvidia-smi topo -m`, where `word` is asked with the lower number first. */
+export function topoText(size, word) {
+  const names = Array.from({ length: size }, (_, at) => `GPU${at}`);
+  const rows = names.map((name, a) => [
+    name,
+    ...names.map((_, b) => (a === b ? "X" : word(Math.min(a, b), Math.max(a, b)))),
+  ]);
+  return `${[["", ...names], ...rows].map((cells) => cells.join("\t")).join("\n")}\n`;
+}

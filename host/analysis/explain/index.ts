@@ -20,7 +20,7 @@ import { RULES } from "../rules/index.js";
 import type { OwnPolicy } from "../rules/rule.js";
 import type { Draft } from "../rules/run.js";
 import { summarizeDevice } from "../summaries.js";
-import { findLimits } from "./limits.js";
+import { findLimits, unusedPorts } from "./limits.js";
 import { nextCommands } from "./next.js";
 import { describeGroups, findGroups } from "./wiring.js";
 
@@ -93,7 +93,11 @@ export function explain(input: MachineInput, options: ExplainOptions = {}): Expl
       nic: nics.get(node) ?? null,
       unusable: health.whyUnusable(node) ?? null,
     })),
-    problems: [...toProblems(drafts), ...findLimits(groups)].sort(worstFirst),
+    problems: [
+      ...toProblems(drafts),
+      ...findLimits(groups),
+      ...(passed.includes("rdma-port") ? unusedPorts(machine) : []),
+    ].sort(worstFirst),
     measured: describeMeasured(machine, policy),
     passed,
     notChecked: gaps.map(({ rule, reason }) => ({ rule, reason })),

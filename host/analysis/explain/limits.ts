@@ -5,11 +5,13 @@ import { readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { groupBy } from "../../model/collections.js";
 import type { PairFact } from "../../model/facts.js";
+import { isUp } from "../../model/ports.js";
 import type { Problem } from "../../snapshot/generated/explain.js";
 import { foldLabels, formatBandwidth, listOf, plural } from "../../wording/words.js";
 import { fabricGroups, pcieGroups, sharedSwitch } from "../groups.js";
 import { pairMatrices } from "../matrix.js";
 import { nodesById } from "../measured/index.js";
+import { rolePorts } from "../rules/rdma-roles.js";
 
 const DENIALS: Record<NonNullable<PairFact["peerDenial"]> | "untold", [why: string, remedy: string]> = {
   model: [
@@ -102,6 +104,20 @@ function uplinks(groups: MachineNode[][]): Problem[] {
       rule: "uplink",
       message,
       remedy: "Spread jobs that load from the host over the switches; keep those that talk to each other under one.",
+    },
+  ];
+}
+
+/** Ports that may never have been cabled are no fault, but a job across nodes misses them. */
+export function unusedPorts(machine: Machine): Problem[] {
+  const ports = rolePorts(machine);
+  if (ports.length === 0 || ports.some(isUp)) return [];
+  return [
+    {
+      severity: "info",
+      rule: "no-rdma",
+      message: `None of its ${plural(ports.length, "RDMA port")} is up, so a job across nodes would use TCP`,
+      remedy: "Nothing, for jobs within this node; else cable the ports and bring them up.",
     },
   ];
 }

@@ -101,6 +101,8 @@ export function describeRun({ name, ranks, hosts, gigabytes, limit, isLarge }: R
   if (!limit)
     return `${reached}; ${hosts > 1 ? "the network limits that, and its ports' rates are not known" : "the wiring that limits it is not known"}`;
   const share = gigabytes / limit.gigabytes;
+  if (share > 1.05)
+    return `${reached}, more than the ${formatGigabytes(limit.gigabytes)} that this evidence gives ${limit.by}`;
   const verdict =
     share >= floor
       ? "so it came near that"

@@ -86,7 +86,9 @@ function sharedUplinks(devices: MachineNode[]): PlaceReport["sharedUplinks"] {
 export function nearestNics(nodes: MachineNode[], health: Health): Map<MachineNode, PlacedDevice["nic"]> {
   if (nodes.length === 0) return new Map();
   const placement = findPlacement(nodes, new Set(nodes), findNics(nodes[0].machine, health, []), nodes.length);
-  return new Map(placement.chosen.map((one) => [one.node, describeDevice(one, placement).nic]));
+  const nics = placement.chosen.map((one) => [one.node, describeDevice(one, placement).nic] as const);
+  // With no known path to it, a NIC is only some NIC.
+  return new Map(nics.filter(([, nic]) => nic?.pcie));
 }
 
 /** The best-connected `count` accelerators, each with its nearest NIC, CPUs and NUMA node, and why. */

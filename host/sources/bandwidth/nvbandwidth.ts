@@ -100,7 +100,7 @@ export const nvbandwidth = textModule({
   kind: "nvbandwidth",
   title: "nvbandwidth",
   rank: "imported",
-  traits: { vendor: NVIDIA, probes: true },
+  traits: { vendor: NVIDIA },
   recognise: (text) =>
     JSON_MARK.test(text) ||
     (/nvbandwidth Version:|GPU\(column\) bandwidth/i.test(text) && spansIn(text.split("\n")).length > 0),

@@ -71,7 +71,7 @@ export const p2pTest = textModule({
   kind: "p2p-test",
   title: "p2pBandwidthLatencyTest",
   rank: "imported",
-  traits: { vendor: NVIDIA, probes: true },
+  traits: { vendor: NVIDIA },
   recognise: (text) =>
     /P2P Connectivity Matrix|Unidirectional P2P=|pciDomainID:/i.test(text) && find(text.split("\n")).length > 0,
   find,

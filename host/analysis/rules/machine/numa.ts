@@ -35,9 +35,17 @@ export const numaRule = defineRule({
     );
     if (claims.length > 0)
       out.fault({ severity: "warning", nodes: [], alike: "shared", say: `NUMA nodes ${listOf(claims, 3)}` });
+    // A listing with no word of NUMA is silent on a device's node, whatever another source says of the CPUs.
+    const telling = new Set(
+      machine.readings.filter(
+        ({ facts }) =>
+          facts.lists !== "some" && (facts.system?.numaNodes || facts.parts?.some(({ numa }) => numa !== undefined)),
+      ),
+    );
     for (const node of peersOf(machine)) {
       if (cpuNodes === 1 || node.numa !== null) out.fine();
-      else if (cpuNodes === null || !machine.listsEverything || !node.isPositioned) out.unchecked(node);
+      else if (cpuNodes === null || !node.isPositioned || !node.origins.some(({ reading }) => telling.has(reading)))
+        out.unchecked(node);
       else
         out.fault({
           severity: "warning",
