@@ -21,6 +21,8 @@ export interface Traits {
   onlyMentions?: boolean;
   /** It asks each device something, and so would notice one that does not answer. */
   probes?: boolean;
+  /** It speaks of a job, and so goes with the log of any of its hosts. */
+  ofWholeJob?: boolean;
   /** It would tell of a device's registration with its fabric, or of its cliques. */
   tellsRegistration?: boolean;
   tellsCliques?: boolean;

@@ -34,7 +34,8 @@ test("whatever the quick parser accepts, yargs reads the same", async () => {
 test("each command has examples in its help, and they parse", async () => {
   for (const { usage, examples } of COMMANDS) {
     assert.match(hopscope([usage.split(" ")[0], "--help"]).stdout, /Examples:\n +hopscope /);
-    for (const [line] of examples) assert.is((await parse(COMMANDS, line.split(" "))).command.usage, usage);
+    for (const [line] of examples)
+      assert.is((await parse(COMMANDS, line.split(" -- ")[0].split(" "))).command.usage, usage);
   }
 });
 

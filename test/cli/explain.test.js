@@ -86,7 +86,7 @@ test("a machine with every fault still fits, errors first, and Markdown has them
 
 test("sockets, shared uplinks and ACS at root ports are named", () => {
   assert.equal(problemsOf(nodeWith(1)), ["info sockets", "info uplink"]);
-  const ports = [0, 1].map(() => rootPort(gpu(), { acs: 0x1d }));
+  const ports = [0, 1].map(() => rootPort(gpu({ device: 0x2684 }), { acs: 0x1d }));
   const direct = snapshotOf(assignAddresses({ host: "desk", numaNodes: 1, hostBridges: [hostBridge(0, ports)] }));
   assert.match(
     explain(direct)

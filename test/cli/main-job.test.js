@@ -138,10 +138,10 @@ test("text fits the terminal, has a legend, and has neither colour nor a snapsho
   }
 });
 
-test("the README's first command shows a matrix with accelerators in it", () => {
+test("the README's first command explains a machine with accelerators in it", () => {
   assert.match(
     execFileSync(process.execPath, [join(ROOT, "scripts/start.js")], { encoding: "utf8", stdio: "pipe" }),
-    /^(GPU|NPU|ACC)0 +X/m,
+    /^ +(GPU|NPU|ACC)0/m,
   );
 });
 

@@ -137,7 +137,8 @@ test("--rank, or a launcher's local rank, gives one rank's variables", () => {
       hopscope(args, { env: { [name]: "1" } }),
     ),
   ];
-  for (const { stdout } of outputs) assert.match(stdout, /CUDA_VISIBLE_DEVICES='?1'?\n[^]*NCCL_IB_HCA='?=mlx5_1:1'?\n/);
+  for (const { stdout } of outputs)
+    assert.match(stdout, /CUDA_VISIBLE_DEVICES='?1'?\n(.*\n)*NCCL_IB_HCA='?=mlx5_1:1'?\n/);
   assert.match(hopscope([...args, "--rank", "8"]).stderr, /no rank 8 among 8/);
 });
 

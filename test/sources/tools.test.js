@@ -172,7 +172,7 @@ test("an NCCL log gives its graph, and how each GPU talked", () => {
   });
   assert.equal(
     [rules(text), rules(text.replace("NVL[240.0]", "NVL[20.0]")), rules(text.replaceAll("NET/IB/", "NET/Socket/"))],
-    [[], ["nvlink"], ["nccl-socket"]],
+    [["nccl-transport"], ["nvlink", "nccl-transport"], ["nccl-socket"]],
   );
   assert.equal(matrix(open(text.replace(/ +/g, " "))).switches[0], [0, null, null]);
 });

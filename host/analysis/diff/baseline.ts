@@ -128,7 +128,7 @@ export class Baseline {
         return changeKindOf(rule) === "coverage" || (gaps.length === 0 && !this.earlier.drafts.some(isAsBad));
       return nodes.some((node) => {
         const old = this.olds.get(node);
-        if (!old) return this.isComparable;
+        if (!old) return this.isComparable && (this.comparison.before.listsEverything || gaps.length === 0);
         return (
           !earlier.get(old)?.some(isAsBad) &&
           !gaps.some((gap) => gap.nodes?.some((one) => one.cardDevice === old.cardDevice) ?? true)

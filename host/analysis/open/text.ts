@@ -85,19 +85,20 @@ export function sourcesIn(text: string, cleaned: string, origin: string, options
     const chosen = options.choose === undefined ? undefined : choose(alternatives, `${options.choose}`);
     // Nothing tells which of them the rest of the text is about.
     if (chosen) return [sourceOf(found, origin, chosen.spans)];
+    const isAlone = all.every((other) => other === found || other.module.traits?.ofWholeJob);
     const names = listOf(alternatives.map(nameOf), 8);
     if (!host)
       throw new InputError(
         `it holds ${alternatives.length} different matrices, at lines ${names}; pick one with --choose LINE`,
       );
-    if (options.choose !== undefined && all.length === 1)
+    if (options.choose !== undefined && isAlone)
       throw new InputError(`the log has no host ${excerpt(`${options.choose}`)}, only ${names}`);
-    const reason = `the log covers ${alternatives.length} hosts, and ${all.length === 1 ? "only the first is" : "none is"} read; pick one with --choose HOST, or run fleet on it`;
+    const reason = `the log covers ${alternatives.length} hosts, and ${isAlone ? "only the first is" : "none is"} read; pick one with --choose HOST, or run fleet on it`;
     sources.push({
       ...sourceOf(found, origin, spans),
       status: "partial",
       reason,
-      ...(all.length > 1 && { data: null }),
+      ...(!isAlone && { data: null }),
     });
   }
   return sources;

@@ -3,7 +3,7 @@ import type { DeviceSummary } from "../../snapshot/generated/common.js";
 import type { MatrixReport } from "../../snapshot/generated/matrix.js";
 import { indexNames } from "../../wording/words.js";
 import { explainWords, wordColour } from "./colours.js";
-import { type Colour, page, paint, printable, type Terminal, table } from "./terminal.js";
+import { type Colour, page, paint, paragraph, printable, type Terminal, table } from "./terminal.js";
 
 type Cell = string | number | null;
 
@@ -96,6 +96,7 @@ export function matrixText(report: MatrixReport, terminal: Terminal, isFull = fa
       isBrief,
     ),
     explainWords(terminal, words),
-    leavesOut && ["`--full` adds the NICs' own rows, other NICs, and the PCIe class beneath a fabric."],
+    leavesOut &&
+      paragraph(terminal, "`--full` adds the NICs' own rows, other NICs, and the PCIe class beneath a fabric."),
   ]);
 }

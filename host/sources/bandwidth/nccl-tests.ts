@@ -8,10 +8,10 @@ import { textModule } from "../text/module.js";
 import type { Span } from "../text/spans.js";
 import { spansWhere } from "../text/spans.js";
 
-const NAME = /^\W{0,4}Collective test starting: (\w+?)(?:_perf)?\s*$/i;
-const START = /^\W{0,4}nThread \d+ nGpus \d+ /i;
+const NAME = /^\W{0,40}Collective test starting: (\w+?)(?:_perf)?\s*$/i;
+const START = /^\W{0,40}nThread \d+ nGpus \d+ /i;
 const RANK =
-  /^\W{0,4}Rank +(\d{1,6}) +(?:Group +\d+ +)?Pid +\d+ +on +(\S+) +device +(\d{1,3}) +\[([\da-fx:.]{1,20})\] *(.{0,80}?)\s*$/i;
+  /^\W{0,40}Rank +(\d{1,6}) +(?:Group +\d+ +)?Pid +\d+ +on +(\S+) +device +(\d{1,3}) +\[([\da-fx:.]{1,20})\] *(.{0,80}?)\s*$/i;
 /** Size, count and type; whatever columns this release has; then time, algbw, busbw and errors, out of place and in place. */
 const ROW =
   /^\s*(\d{1,14})\s+\d+\s+[a-z]\w*(?:\s+(?:[a-z]+|-?\d+)){0,2}?((?:\s+[\d.e+]+\s+\d+\.\d+\s+\d+\.\d+\s+(?:N\/A|[\de+-]+)){2})\s*$/i;
@@ -92,13 +92,13 @@ export const ncclTests = textModule({
   kind: "nccl-tests",
   title: "nccl-tests",
   rank: "declared",
-  traits: { onlyMentions: true },
+  traits: { onlyMentions: true, ofWholeJob: true },
   recognise: (text) =>
     /nThread \d+ nGpus|algbw +busbw/i.test(text) &&
     ownLines(text.split("\n")).some(({ text: line }) => START.test(line) || ROW.test(line)),
   find: (lines) => [
     ...ownLines(lines).flatMap(({ pieces }) => pieces.map((at): Span => [at, at])),
-    ...spansWhere(lines, (line) => /^\W{0,4} *size .*algbw +busbw/i.test(line)),
+    ...spansWhere(lines, (line) => /^\W{0,40}size .*algbw +busbw/i.test(line)),
   ],
   read,
   redact(text, redactor) {
