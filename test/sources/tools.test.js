@@ -84,6 +84,10 @@ test("AMD's four layouts give one matrix", () => {
   );
 });
 
+test("amd-smi's GPUs cannot share a number", () => {
+  assert.throws(() => open("GPU7 0000:df:00.0 32 Gb/s XGMI\nGPU7 0000:ed:00.0 32 Gb/s XGMI\n"), /have one number/);
+});
+
 test("Intel's and MetaX's matrices keep their own words", () => {
   const intel = matrixOf("xpu-smi.txt");
   assert.equal([intel.link[0], intel.link[1][2], intel.pcie[1][2]], [["X", "MDF", "XL8"], "NODE", null]);

@@ -1,6 +1,7 @@
 // What rocm-smi and amd-smi both tell, whether as tables or as JSON.
 
 import type { Citation, Cite } from "../../model/citations.js";
+import { distinct } from "../../model/collections.js";
 import type { Facts, PairFact, Part } from "../../model/facts.js";
 import type { PcieClassName } from "../../model/link-words.js";
 import { AMD } from "../../model/vendors.js";
@@ -95,6 +96,9 @@ export class AmdTopology {
       }),
     );
     if (parts.length === 0) throw new InputError("it names no GPU");
+    const numbers = inOrder.flatMap(([, { number }]) => number ?? []);
+    if (distinct(numbers).length < numbers.length)
+      throw new InputError("two GPUs at different addresses have one number");
     // The partitions of one GPU may share its address.
     numberSharedFunctions(parts);
     const pairs = [...this.pairs.values()].map(({ from, to, type, hops, access }): PairFact => {
