@@ -1,7 +1,8 @@
 import { policyToYaml } from "../analysis/check/policy.js";
 import type { Severity } from "../api/index.js";
 import { reaches } from "../model/severity.js";
-import { formatVerdicts, type GateFormat } from "../render/gate/index.js";
+import type { GateOptions } from "../render/gate/index.js";
+import { FAILURE_FORMATS, formatVerdicts, type GateFormat } from "../render/gate/index.js";
 import type { Verdict } from "../render/gate/verdict.js";
 import type { Terminal } from "../render/text/terminal.js";
 import { InputError } from "../snapshot/errors.js";
@@ -23,17 +24,26 @@ export function printGate<Report extends { notices: string[] }>(
   {
     verdicts,
     asText,
-    summary,
-  }: { verdicts: Verdict[]; asText(report: Report, terminal: Terminal): string; summary?: string },
+    ...options
+  }: { verdicts: Verdict[]; asText(report: Report, terminal: Terminal): string } & GateOptions,
 ): void {
   const { format, failOn } = args;
+  const hasFailed = verdicts.some(({ findings }) => reaches(findings, failOn));
+  const isBlind = !hasFailed && verdicts.some(({ nothingChecked }) => nothingChecked);
+  if (isBlind && FAILURE_FORMATS[format]) throw new InputError(NOTHING_CHECKED);
   printReport(
     report,
     args,
-    format === "text" || format === "json" ? asText : () => formatVerdicts(verdicts, format, { failOn, summary }),
+    format === "text" || format === "json" ? asText : () => formatVerdicts(verdicts, format, { ...options, failOn }),
   );
-  if (verdicts.some(({ findings }) => reaches(findings, failOn))) process.exitCode = EXIT_FAILED;
-  else if (verdicts.some(({ nothingChecked }) => nothingChecked)) throw new InputError(NOTHING_CHECKED);
+  if (hasFailed) process.exitCode = EXIT_FAILED;
+  else if (isBlind) throw new InputError(NOTHING_CHECKED);
+}
+
+/** In a monitor's format, puts the failure in the place of the last result. */
+export function printFailure({ format = "text", output }: Partial<GateArguments>, { message }: Error): void {
+  const text = FAILURE_FORMATS[format]?.(message);
+  if (text) writeOutput(output, text);
 }
 
 /** As YAML where the file's name asks for that. */

@@ -10,7 +10,12 @@ async function main(all: string[]): Promise<void> {
   const args = split < 0 ? all : all.slice(0, split);
   let call = command && parsePlainly(command, args.slice(1));
   call ??= await (await import("./parser.js")).parse(await allCommands(), args);
-  await call?.command.run(call.args, split < 0 ? undefined : all.slice(split + 1));
+  try {
+    await call?.command.run(call.args, split < 0 ? undefined : all.slice(split + 1));
+  } catch (error) {
+    (await import("./gate.js")).printFailure(call?.args ?? {}, error as Error);
+    throw error;
+  }
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {

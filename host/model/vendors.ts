@@ -5,7 +5,7 @@ export interface Vendor {
   /** Its PCI vendor id. */
   id: number;
   kind: DeviceKind;
-  /** The numbers that it gives a device. The first is the one that its tool prints, and follows the PCI address. */
+  /** The numbers that it gives a device. The first is the one that its tool prints. */
   indices: [keyof Indices, ...(keyof Indices)[]];
   /** The kernel driver that its libraries need, where another may hold the device. */
   driver?: string;

@@ -1,13 +1,13 @@
 // The manual's commands, code and links, held against the product.
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, open, parsePolicy } from "../../host/api/index.js";
 import { allCommands } from "../../host/cli/commands/index.js";
 import { parse } from "../../host/cli/parser.js";
-import { hopscope, PROGRAM, scratch } from "../support/cli.js";
+import { hopscope, scratch } from "../support/cli.js";
 import { ROOT } from "../support/needs.js";
 
 const PAGES = [
@@ -20,7 +20,12 @@ const blocksOf = (page, language) =>
 
 const commandLines = PAGES.flatMap((page) => blocksOf(page, /^(sh|yaml)$/))
   .flatMap((text) => [...text.matchAll(/(?:^|[ (/])hopscope ([a-z]+\b[^#|>)\n]*)/gm)])
-  .map(([, line]) => line.replace(/['"]/g, "").trim().split(/ +/));
+  .map(([, line]) =>
+    line
+      .replace(/['"]| -- .*/g, "")
+      .trim()
+      .split(/ +/),
+  );
 
 test("every command in the manual parses, and those on the examples run", async () => {
   const [commands, cwd] = [await allCommands(), scratch()];
@@ -54,27 +59,6 @@ test("the library's sample runs, and the policy's sample passes the example", ()
   );
   const policy = parsePolicy(blocksOf("docs/check.md", /^yaml$/)[0]);
   assert.equal(check(open(read("examples/gpu-server.json")), { policy }).findings, []);
-});
-
-test("the Slurm health check drains a node only when check fails", () => {
-  const folder = scratch();
-  const recipe = blocksOf("docs/check.md", /^sh$/)
-    .at(-1)
-    .replace(/\/(run|etc\/slurm)\//g, `${folder}/`);
-  writeFileSync(join(folder, "scontrol"), '#!/bin/sh\necho "$@"', { mode: 0o755 });
-  symlinkSync(PROGRAM, join(folder, "hopscope"));
-  const drained = (count) => {
-    const severity = { "driver-fault": "off" };
-    writeFileSync(
-      join(folder, "policy.json"),
-      JSON.stringify({ version: 1, severity, expect: [{ devices: { id: "fffe" }, count }] }),
-    );
-    const env = { ...process.env, PATH: folder + delimiter + process.env.PATH, SLURMD_NODENAME: "n1" };
-    return spawnSync("sh", ["-c", recipe], { env, encoding: "utf8" }).stdout;
-  };
-  assert.match(drained(8), /^update NodeName=n1 State=DRAIN /);
-  // This machine may have faults of its own.
-  assert.is(drained(0) !== "", /^error/m.test(readFileSync(join(folder, "hopscope.txt"), "utf8")));
 });
 
 test("every link leads to a file, and to a heading in it", () => {

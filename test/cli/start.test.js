@@ -138,7 +138,7 @@ test("--rank, or a launcher's local rank, gives one rank's variables", () => {
     ),
   ];
   for (const { stdout } of outputs)
-    assert.match(stdout, /CUDA_VISIBLE_DEVICES='?1'?\n(.*\n)*NCCL_IB_HCA='?=mlx5_1:1'?\n/);
+    assert.match(stdout, /CUDA_VISIBLE_DEVICES='?1'?\nexport NCCL_IB_HCA='?=mlx5_1:1'?\n/);
   assert.match(hopscope([...args, "--rank", "8"]).stderr, /no rank 8 among 8/);
 });
 

@@ -3,12 +3,12 @@ import { spawn, spawnSync } from "node:child_process";
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { scratch } from "./cli.js";
 import { findProgram, program } from "./needs.js";
+import { freePorts } from "./ports.js";
 
 const ownAddresses = await lookup(hostname(), { all: true, family: 4 }).catch(() => []);
 
@@ -22,14 +22,6 @@ const asRoot = { met: process.getuid?.() === 0, reason: "slurmd starts jobs only
 
 export const slurmd = program("slurmd");
 export const slurmCluster = [slurmd, program("slurmctld"), program("srun"), onLoopback, asRoot];
-
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
 
 /** Writes slurm.conf and `files`. `run` runs one of Slurm's programs with them. */
 export async function configureSlurm({ nodes, nodeSettings = "CPUs=1", settings = [], files = {} }) {

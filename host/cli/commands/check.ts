@@ -81,6 +81,10 @@ export const checkCommand = defineCommand({
           : [],
       );
     }
-    printGate(report, args, { verdicts: [report], asText: (own, terminal) => checkText(own, terminal, args.verbose) });
+    printGate(report, args, {
+      verdicts: [report],
+      machine,
+      asText: (own, terminal) => checkText(own, terminal, args.verbose),
+    });
   },
 });

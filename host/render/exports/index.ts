@@ -17,11 +17,12 @@ import { dotGraph } from "./dot.js";
 import type { Exported } from "./exported.js";
 import { gresConf } from "./gres.js";
 import { nodeName } from "./hostlist.js";
+import { nodeLabels } from "./labels.js";
 import { ncclXml } from "./nccl.js";
 
 export type { Exported };
 
-export const EXPORT_FORMATS = ["svg", "dot", "csv", "csv-pairs", "nccl", "gres", "topology"] as const;
+export const EXPORT_FORMATS = ["svg", "dot", "csv", "csv-pairs", "nccl", "gres", "topology", "labels"] as const;
 
 export interface ExportOptions {
   format: (typeof EXPORT_FORMATS)[number];
@@ -79,6 +80,8 @@ function write(
       return pairsCsv(each(machines, (machine) => matrix(machine, { devices: all ? "all" : "default" })));
     case "nccl":
       return ncclXml(...onlyOne(judged, format));
+    case "labels":
+      return nodeLabels(digest(onlyOne(machines, format), ""));
     case "gres":
       return gresConf(judged);
     case "topology":

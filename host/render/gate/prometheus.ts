@@ -1,31 +1,20 @@
 import { SEVERITIES } from "../../model/severity.js";
-import { printable } from "../text/terminal.js";
+import { metric, type Sample } from "./metric.js";
 import type { Verdict } from "./verdict.js";
 
-type Labels = Record<string, string | null | undefined>;
-
-/** Samples with the same labels add up, since a scrape refuses duplicates. */
-function gauge(name: string, help: string, samples: [Labels, number][]): string {
-  const totals = new Map<string, number>();
-  for (const [labels, value] of samples) {
-    const pairs = Object.entries(labels).flatMap(([key, text]) =>
-      text ? `${key}="${printable(text).replace(/[\\"]/g, "\\$&")}"` : [],
-    );
-    const series = `hopscope_${name}${pairs.length > 0 ? `{${pairs.join(",")}}` : ""}`;
-    totals.set(series, (totals.get(series) ?? 0) + value);
-  }
-  const lines = [...totals].map(([series, value]) => `${series} ${value}\n`);
-  return `# HELP hopscope_${name} ${help}\n# TYPE hopscope_${name} gauge\n${lines.join("")}`;
-}
+/** Alone when the check could not run, so that no earlier result stands. */
+export const ranMetric = (hasRun: boolean): string =>
+  metric("ran", "1 if the check ran, and 0 if it could not.", [[{}, Number(hasRun)]]);
 
 /** For node_exporter's textfile collector. */
 export function toPrometheus(verdicts: Verdict[]): string {
-  const each = (samplesOf: (verdict: Verdict) => [Labels, number][]): [Labels, number][] =>
+  const each = (samplesOf: (verdict: Verdict) => Sample[]): Sample[] =>
     verdicts.flatMap((verdict) =>
-      samplesOf(verdict).map(([labels, value]): [Labels, number] => [{ host: verdict.host, ...labels }, value]),
+      samplesOf(verdict).map(([labels, value]): Sample => [{ host: verdict.host, ...labels }, value]),
     );
   return [
-    gauge(
+    ranMetric(!verdicts.some(({ nothingChecked }) => nothingChecked)),
+    metric(
       "findings",
       "Findings by severity.",
       each(({ findings }) =>
@@ -35,19 +24,19 @@ export function toPrometheus(verdicts: Verdict[]): string {
         ]),
       ),
     ),
-    gauge(
+    metric(
       "finding",
       "Findings by rule and device.",
       each(({ findings }) =>
         findings.map(({ rule, severity, address, slot }) => [{ rule, severity, address, slot }, 1]),
       ),
     ),
-    gauge(
+    metric(
       "not_checked",
       "1 for a rule that lacked its evidence.",
       each(({ notChecked }) => notChecked.map(({ rule }) => [{ rule }, 1])),
     ),
-    gauge(
+    metric(
       "passed",
       "1 for a rule that had its evidence and found nothing.",
       each(({ passed }) => passed.map((rule) => [{ rule }, 1])),
