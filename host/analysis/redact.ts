@@ -2,6 +2,7 @@ import { InputError } from "../snapshot/errors.js";
 import type { Snapshot, Source } from "../snapshot/snapshot.js";
 import { failureCause } from "../snapshot/snapshot.js";
 import { moduleOf } from "../sources/index.js";
+import { redactListing } from "../sources/network/redact.js";
 import { Redactor } from "../sources/redaction/redactor.js";
 import { analyze } from "./join/analyze.js";
 
@@ -65,15 +66,27 @@ function redactSource(source: Source, redactor: Redactor): Source[] {
   ];
 }
 
+function redactorFor(key: string | undefined): Redactor {
+  if (key === "") throw new InputError("the key is empty");
+  return new Redactor(key ?? crypto.getRandomValues(new Uint32Array(8)).join());
+}
+
+/** A listing of a fabric in its own format. With one key, it still joins redacted snapshots. */
+export function redactCabling(
+  input: Uint8Array | string,
+  { key, name = "fabric" }: RedactOptions & { name?: string } = {},
+): string {
+  return redactListing(input, name, redactorFor(key));
+}
+
 /**
  * A copy with stand-ins for host names, serial numbers, UUIDs, MACs and GUIDs, and the same matrices and findings.
  * Sources of an unknown kind are dropped.
  */
 export function redact(snapshot: Snapshot, { key }: RedactOptions = {}): Snapshot {
-  if (key === "") throw new InputError("the key is empty");
+  const redactor = redactorFor(key);
   // Identifiers cannot be found in a source that cannot be read.
   analyze(snapshot);
-  const redactor = new Redactor(key ?? crypto.getRandomValues(new Uint32Array(8)).join());
   const pass = (): Snapshot => ({
     ...snapshot,
     host: snapshot.host && redactor.host(snapshot.host),

@@ -100,3 +100,10 @@ export const FLEET_ARGUMENT = {
   demandOption: true,
   describe: "Folders, files or JSON Lines; - is a JSON Lines stream",
 } as const;
+
+export const NETWORK_OPTION = {
+  type: "string",
+  array: true,
+  nargs: 1,
+  describe: "The output of ibnetdiscover or iblinkinfo; give it once for each fabric",
+} as const;

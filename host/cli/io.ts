@@ -35,8 +35,16 @@ function readSome(descriptor: number, buffer: Buffer, position: number | null): 
   }
 }
 
+/** What `peekStandardInput` has read, and the next reader gets first. */
+let unread: Buffer | undefined;
+
 /** From `start`, or from wherever a stream stands. The first chunk may be as large as `expected`. */
 export function* chunksOf(descriptor: number, start: number | null = null, expected = 0): Generator<Buffer> {
+  if (descriptor === 0 && unread) {
+    const head = unread;
+    unread = undefined;
+    yield head;
+  }
   for (let total = 0; ; ) {
     const chunk = Buffer.allocUnsafe(Math.max(expected - total, 65_536));
     const length = readSome(descriptor, chunk, start === null ? null : start + total);
@@ -44,6 +52,11 @@ export function* chunksOf(descriptor: number, start: number | null = null, expec
     yield length < chunk.length ? Buffer.from(chunk.subarray(0, length)) : chunk;
     total += length;
   }
+}
+
+export function peekStandardInput(): Buffer | undefined {
+  unread ??= withFile("-", "read", () => chunksOf(0).next().value);
+  return unread;
 }
 
 /** Reads a pipe too, and stops at the limit rather than at its end. */

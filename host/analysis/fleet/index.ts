@@ -1,3 +1,4 @@
+import type { Cabling } from "../../model/cabling.js";
 import { groupBy, groupsOf } from "../../model/collections.js";
 import { expandHosts } from "../../model/hostlist.js";
 import { identifyHosts } from "../../model/hosts.js";
@@ -8,6 +9,8 @@ import { listOf } from "../../wording/words.js";
 import { validatePolicy } from "../check/policy.js";
 import { applies, policyFor } from "../check/sections.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
+import { joinNetwork } from "../network/join.js";
+import { judgeNetwork, type NetworkJudgement } from "../network/judge.js";
 import { FLEET_RULES } from "../rules/index.js";
 import { toDrafts } from "../rules/run.js";
 import type { DigestOptions, FleetNode } from "./digest.js";
@@ -15,6 +18,7 @@ import { digest } from "./digest.js";
 import { mapFabric } from "./fabric.js";
 import { Findings, weighed } from "./findings.js";
 import { ambiguity, asNodes, newestCandidates } from "./hosts.js";
+import { withNetwork } from "./network.js";
 import { findOutliers } from "./outliers.js";
 
 export interface FleetOptions {
@@ -25,6 +29,8 @@ export interface FleetOptions {
   /** What age is counted from; the present by default. */
   now?: Date;
   policy?: Policy;
+  /** Listings of the fabrics between the nodes, whose findings join theirs. */
+  network?: Cabling | Cabling[];
 }
 
 /** A node that is read when needed and then let go, so that a fleet of any size fits in memory. */
@@ -80,11 +86,12 @@ function holdToPeers(nodes: FleetNode[], findings: Findings, policy: Policy | un
   }
 }
 
-export function reportFleet(
+/** With a `network`, the digests must have been made for one. */
+export function judgeFleet(
   all: FleetNode[],
   unreadable: Unreadable[],
-  { expect, maxAge, now = new Date(), policy }: FleetOptions,
-): FleetReport {
+  { expect, maxAge, now = new Date(), policy, network: cablings }: FleetOptions,
+): { report: FleetReport; network?: NetworkJudgement } {
   const notices: string[] = [];
   const candidates = newestCandidates(all, notices);
   const nodes = asNodes(candidates);
@@ -126,7 +133,8 @@ export function reportFleet(
     nodes.flatMap(({ unchecked }) => unchecked),
     ({ rule }) => rule,
   );
-  return {
+  const network = cablings && judgeNetwork(joinNetwork(cablings, nodes), { policy });
+  const report = {
     nodes: nodes.length,
     ...findings.report(),
     notChecked: gaps.map(({ 0: { rule, reason }, length }) => ({ rule, nodes: length, reason })),
@@ -137,10 +145,15 @@ export function reportFleet(
     ...fabric,
     notices,
   };
+  return { report: network ? withNetwork(report, network) : report, network };
+}
+
+export function reportFleet(all: FleetNode[], unreadable: Unreadable[], options: FleetOptions): FleetReport {
+  return judgeFleet(all, unreadable, options).report;
 }
 
 /** Runs every rule on every node, holds each to the majority of its model, and maps their fabrics. */
 export function fleet(inputs: Iterable<MachineInput | FleetSource>, options: FleetOptions = {}): FleetReport {
-  const { nodes, unreadable } = readNodes(inputs, options.policy);
+  const { nodes, unreadable } = readNodes(inputs, options.policy, { forNetwork: options.network !== undefined });
   return reportFleet(nodes, unreadable, options);
 }

@@ -73,7 +73,7 @@ function nearerNics(node: MachineNode, health: Health, taken: string | null | un
   });
 }
 
-function describeEnd(node: MachineNode): PathEnd {
+export function describeEnd(node: MachineNode): PathEnd {
   const { machine, part } = node;
   const health = new Health(machine);
   const nearest = node.isAccelerator && !node.isLost ? nearestNics([node], health).get(node) : null;
@@ -95,9 +95,7 @@ function describeEnd(node: MachineNode): PathEnd {
   };
 }
 
-/** How a device of one node reaches a device of another: by which fabric, for which operations, or else by which NICs. */
-export function pathAcross(fromNode: MachineInput, from: string, toNode: MachineInput, to: string): FabricPathReport {
-  const ends = [findDevice(analyze(fromNode), from), findDevice(analyze(toNode), to)];
+export function pathAcrossNodes(ends: MachineNode[]): FabricPathReport {
   const areBoth = (kind: string): boolean => ends.every((node) => node.kind === kind);
   const unlike: Answer = { link: "network", operations: [], reason: "only two GPUs or two NPUs can share a fabric" };
   return {
@@ -109,4 +107,9 @@ export function pathAcross(fromNode: MachineInput, from: string, toNode: Machine
       ...ends.flatMap(({ machine }) => softwareNotices(machine).map((notice) => `${machine.host}: ${notice}`)),
     ],
   };
+}
+
+/** How a device of one node reaches a device of another: by which fabric, for which operations, or else by which NICs. */
+export function pathAcross(fromNode: MachineInput, from: string, toNode: MachineInput, to: string): FabricPathReport {
+  return pathAcrossNodes([findDevice(analyze(fromNode), from), findDevice(analyze(toNode), to)]);
 }

@@ -4,6 +4,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { findPlacement } from "../../core/placement.js";
 import { isUp, rdmaName, rdmaPorts } from "../../model/ports.js";
 import { LIMITS } from "../../snapshot/limits.js";
+import { noun } from "../../wording/words.js";
 import { placeOf } from "../places.js";
 import { Note } from "../rules/note.js";
 import { rolePorts } from "../rules/rdma-roles.js";
@@ -29,6 +30,8 @@ export interface Adapters {
   model: string | null;
   /** Null where the evidence may leave some out. */
   accelerators: number | null;
+  /** "8 × NVIDIA H100"; null with no accelerator. */
+  product: string | null;
   ports: AdapterPort[];
 }
 
@@ -56,6 +59,8 @@ export const ADAPTERS = new Note("adapters", (machine): Adapters => {
   return {
     model: machine.system.model ?? null,
     accelerators: accelerators.length || (machine.listsEverything ? 0 : null),
+    product:
+      accelerators.length > 0 ? `${accelerators.length} × ${accelerators[0].name || noun(accelerators[0])}` : null,
     ports: nics.flatMap((node) => {
       const listed = rdmaPorts(node.part);
       const guid = node.part.serials?.guid;

@@ -58,14 +58,17 @@ function joinByName(ports: HostPort[], names: Map<HostPort, string>, hosts: Host
   const shared: string[] = [];
   for (const [key = "", all] of groupBy(described, (port) => keys.get(names.get(port) as string))) {
     const own = all.filter(({ host }) => !host);
+    const name = names.get(all[0]) as string;
+    // A snapshot may spell the name otherwise than the descriptions of the host's peers do.
+    const namesake = known.get(key);
+    if (namesake) namesake.family = familyOf(name);
     if (own.length === 0) continue;
-    const name = names.get(own[0]) as string;
     if (isShared(own)) {
       shared.push(name);
       continue;
     }
     const owners = new Set(all.flatMap(({ host }) => host ?? []));
-    const host = known.get(key) ?? (owners.size === 1 ? [...owners][0] : hosts[hosts.push(newHost(name)) - 1]);
+    const host = namesake ?? (owners.size === 1 ? [...owners][0] : hosts[hosts.push(newHost(name)) - 1]);
     for (const port of own) {
       const seen = host.adapters?.ports.find(
         ({ name, number }) => name === port.described && number === port.listed.number,
@@ -87,7 +90,9 @@ function settleFamilies(hosts: Host[]): void {
 
 /** Gives each port its host, where that can be told. */
 export function findHosts(ports: HostPort[], nodes: Noted[], notices: string[]): Host[] {
-  const hosts = nodes.map((node): Host => ({ ...newHost(node.host), adapters: ADAPTERS.of(node) }));
+  const hosts = nodes.map(
+    (node): Host => ({ ...newHost(node.host), family: familyOf(shortName(node.host)), adapters: ADAPTERS.of(node) }),
+  );
   const names = new Map<HostPort, string>();
   for (const port of ports) {
     const { host, adapter } = parseDescription(port.listed.description);

@@ -1,7 +1,6 @@
-import { groupBy } from "../../model/collections.js";
 import { compareHosts } from "../../model/hosts.js";
 import type { HostGroup, NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
-import type { NetworkSubject } from "../rules/network/rule.js";
+import { findGroups } from "./groups.js";
 import { type NetworkJudgement, toNetworkFinding } from "./judge.js";
 import {
   adapterName,
@@ -10,7 +9,6 @@ import {
   type HostPort,
   type Network,
   oversubscription,
-  type Switch,
   uplinksOf,
 } from "./parts.js";
 
@@ -42,25 +40,6 @@ function describePort(port: HostPort): NetworkPort {
     gigabits: rate?.gigabits ?? null,
     ...(seen && { slot: seen.slot, address: seen.address, accelerators: seen.accelerators }),
   };
-}
-
-/** Each group's hosts and leaves; its rails come first among those, in order. */
-export function findGroups({
-  hosts,
-  switches,
-  fits,
-}: NetworkSubject): { hosts: Network["hosts"]; leaves: Switch[]; rails: number }[] {
-  const leaves = groupBy(switches, ({ group }) => group);
-  const cabled = hosts.filter(({ group }) => group !== null);
-  return [...groupBy(cabled, ({ group }) => group)].map(([group, own]) => {
-    const rails = own.map((host) => fits.get(host)?.rails ?? []).reduce((a, b) => (b.length > a.length ? b : a));
-    const others = (leaves.get(group) ?? []).filter((leaf) => !rails.includes(leaf));
-    return {
-      hosts: own,
-      leaves: [...rails, ...others.sort((a, b) => compareHosts(a.name, b.name))],
-      rails: rails.length,
-    };
-  });
 }
 
 export function reportNetwork({ subject, found, waived, ...outcomes }: NetworkJudgement): NetworkReport {

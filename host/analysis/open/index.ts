@@ -14,6 +14,7 @@ import { decompress } from "../../sources/archive/decompress.js";
 import { isTar, readTar } from "../../sources/archive/tar.js";
 import { SOURCE_MODULES } from "../../sources/index.js";
 import libraries from "../../sources/libraries.cjs";
+import { isCabling } from "../../sources/network/index.js";
 import { cleanPaste, jsonWithin } from "../../sources/text/paste.js";
 import { Bundle } from "./bundle.js";
 import type { OpenOptions } from "./text.js";
@@ -49,6 +50,8 @@ function importText(text: string, origin: string, options: OpenOptions): Snapsho
   if (sources.length === 0) {
     const isJson = /^\s*[{[]\s*(["{[\]}]|$)/.test(cleaned);
     if (isJson) parseJson(cleaned);
+    if (isCabling(cleaned))
+      throw new InputError("it lists a fabric and no one machine; give it to `hopscope network`, or with --network");
     const what = isJson ? `JSON, but not a snapshot (it lacks "format": "${FORMAT}")` : "not a known format";
     throw new InputError(`${what}; ${MOST_TELLING}`);
   }

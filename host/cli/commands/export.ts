@@ -1,10 +1,13 @@
 import { extname } from "node:path";
+import { judgeWithNodes } from "../../analysis/network/index.js";
 import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../render/exports/index.js";
+import { writeNetwork } from "../../render/network/index.js";
 import { InputError } from "../../snapshot/errors.js";
-import { defineCommand, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
+import { defineCommand, NETWORK_OPTION, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
 import { machinesIn } from "../fleet/inputs.js";
 import { loadPolicy, writeOutput } from "../io.js";
 import { loadMachine } from "../load.js";
+import { isCablingFile, loadCablings, loadNodes } from "../network-inputs.js";
 import { notify } from "../streams.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
@@ -21,31 +24,37 @@ export const exportCommand = defineCommand({
     ["export node01.json -o node01.svg", "The picture"],
     ["export --format nccl -o topo.xml", "This machine, for NCCL_TOPO_FILE"],
     ["export fleet/ --format gres -o gres.conf", "One gres.conf for every node"],
+    ["export fabric.txt --format topology", "Slurm's tree, from the output of ibnetdiscover"],
   ],
   positionals: {
     files: {
       type: "string",
       array: true,
       describe:
-        "A snapshot or any file that hopscope reads; for CSV and Slurm, several or a folder. Without one: this machine",
+        "A snapshot or any file that hopscope reads; for CSV and Slurm, several or a folder; or listings of fabrics, with any snapshots. Without one: this machine",
     },
   },
   options: {
     format: { choices: EXPORT_FORMATS, describe: "Needed unless the output's name ends with .svg, .dot or .csv" },
     all: { type: "boolean", describe: "Every PCI function, not only accelerators, NICs and drives" },
     theme: { choices: ["light", "dark"] as const, describe: "The picture's colours" },
+    network: NETWORK_OPTION,
     policy: POLICY_OPTION,
     output: OUTPUT_OPTION,
   },
   async run({ files = [], output, all, theme, ...args }) {
     const format = args.format ?? BY_EXTENSION[extname(output ?? "").toLowerCase()];
     if (!format) throw new InputError(`give --format: one of ${EXPORT_FORMATS.join(", ")}`);
-    const { text, notices } = exportAs(files.length > 0 ? machinesIn(files) : await loadMachine(undefined), {
-      format,
-      all,
-      theme,
-      policy: await loadPolicy(args.policy),
-    });
+    const policy = await loadPolicy(args.policy);
+    const listings = [...(args.network ?? []), ...files.filter(isCablingFile)];
+    const snapshots = files.filter((file) => !listings.includes(file));
+    const { text, notices } =
+      listings.length > 0
+        ? writeNetwork(judgeWithNodes(loadCablings(listings), await loadNodes(snapshots, policy), { policy }), {
+            format,
+            theme,
+          })
+        : exportAs(files.length > 0 ? machinesIn(files) : await loadMachine(undefined), { format, all, theme, policy });
     writeOutput(output, text);
     notify(notices);
   },

@@ -5,11 +5,13 @@ import {
   FAIL_ON_OPTION,
   FLEET_ARGUMENT,
   GATE_FORMAT_OPTION,
+  NETWORK_OPTION,
   OUTPUT_OPTION,
   POLICY_OPTION,
 } from "../command.js";
 import { printFleet, printFleetDiff } from "../fleet/index.js";
 import { loadPolicy } from "../io.js";
+import { loadCablings } from "../network-inputs.js";
 
 const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -26,6 +28,7 @@ export const fleetCommand = defineCommand({
     ["fleet snapshots/", "Each fault once, with its hosts"],
     ["fleet snapshots/ --policy policy.yaml --format csv", "The faulty parts, for a vendor"],
     ["fleet snapshots/ --expect 'node[001-512]' --max-age 1h", "Also the nodes that sent nothing"],
+    ["fleet snapshots/ --network fabric.txt", "Also the cables between them"],
     ["fleet after/ --baseline before/", "What changed on each node"],
   ],
   positionals: {
@@ -49,6 +52,7 @@ export const fleetCommand = defineCommand({
       conflicts: ["expect", "max-age"],
       describe: "An earlier collection to diff each host against",
     },
+    network: { ...NETWORK_OPTION, conflicts: ["baseline", "init"] },
     policy: POLICY_OPTION,
     init: {
       type: "boolean",
@@ -66,6 +70,6 @@ export const fleetCommand = defineCommand({
     const maxAge = args.maxAge === undefined ? undefined : parseAge(args.maxAge);
     // A mistake in the list should not cost a read of the whole fleet.
     if (expect !== undefined) expandHosts(expect);
-    await printFleet(args.paths, args, { expect, maxAge, policy });
+    await printFleet(args.paths, args, { expect, maxAge, policy, network: args.network && loadCablings(args.network) });
   },
 });

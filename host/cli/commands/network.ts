@@ -37,8 +37,7 @@ export const networkCommand = defineCommand({
   async run(args) {
     const policy = await loadPolicy(args.policy);
     const [first, ...others] = args.files;
-    const isPipe = (file: string): boolean =>
-      file === "-" || statSync(file, { throwIfNoEntry: false })?.isFIFO() === true;
+    const isPipe = (file: string): boolean => statSync(file, { throwIfNoEntry: false })?.isFIFO() === true;
     const more = others.filter(isCablingFile);
     // The first file is a listing, which may come through a pipe, unless only a later one is.
     const listings = more.length === 0 || isPipe(first) || isCablingFile(first) ? [first, ...more] : more;

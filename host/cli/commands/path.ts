@@ -1,15 +1,17 @@
 import { newestOfEach } from "../../analysis/fleet/hosts.js";
 import { pathAcross } from "../../analysis/fleet/path.js";
+import { findNetworkPath } from "../../analysis/network/path.js";
 import { path } from "../../analysis/path.js";
 import type { Machine } from "../../core/machine.js";
 import { sameHost } from "../../model/hosts.js";
 import { fabricPathText } from "../../render/text/fleet.js";
 import { pathText } from "../../render/text/path.js";
 import { InputError } from "../../snapshot/errors.js";
-import { defineCommand, FILE_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
+import { defineCommand, FILE_ARGUMENT, NETWORK_OPTION, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
 import { readFleet } from "../fleet/index.js";
 import { isFleet } from "../io.js";
 import { loadMachine } from "../load.js";
+import { loadCablings, loadNodes } from "../network-inputs.js";
 
 const DEVICE = {
   type: "string",
@@ -51,15 +53,21 @@ export const pathCommand = defineCommand({
     ["path --from GPU0 --to mlx5_3", "By label and interface"],
     ["path node01.json --from slot:3 --to 9a:00.0", "By slot and address"],
     ["path snapshots/ --from node01:GPU0 --to node17:GPU3", "Between two nodes of a fleet"],
+    ["path snapshots/ --network fabric.txt --from node01:GPU0 --to node17:GPU3", "Through each InfiniBand switch"],
   ],
   positionals: {
     file: FILE_ARGUMENT,
     other: { type: "string", describe: "The snapshot of a second node, which --to is on" },
   },
-  options: { from: DEVICE, to: DEVICE, format: TEXT_OR_JSON, output: OUTPUT_OPTION },
+  options: { from: DEVICE, to: DEVICE, network: NETWORK_OPTION, format: TEXT_OR_JSON, output: OUTPUT_OPTION },
   async run(args) {
     const { file, other } = args;
-    const names = [args.from, args.to];
+    const names: [string, string] = [args.from, args.to];
+    if (args.network) {
+      const nodes = await loadNodes([file ?? [], other ?? []].flat());
+      const report = findNetworkPath(loadCablings(args.network), nodes, names);
+      return "hops" in report ? printReport(report, args, pathText) : printReport(report, args, fabricPathText);
+    }
     const [from, to] = await (isFleet(file) && other === undefined
       ? findInFleet(file, names)
       : findInFiles([file, other], names));

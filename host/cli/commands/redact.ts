@@ -1,13 +1,14 @@
-import { redact } from "../../analysis/redact.js";
+import { redact, redactCabling } from "../../analysis/redact.js";
 import { defineCommand, FILE_ARGUMENT } from "../command.js";
-import { readBytes } from "../io.js";
+import { displayName, readBytes, writeOutput } from "../io.js";
 import { loadMachine } from "../load.js";
+import { isCablingFile } from "../network-inputs.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 
 export const redactCommand = defineCommand({
   usage: "redact [file]",
-  summary: "A snapshot that is safe to post: no host names, serials, UUIDs, MACs or GUIDs",
+  summary: "A snapshot or a fabric's listing that is safe to post: no host names, serials, UUIDs, MACs or GUIDs",
   examples: [
     ["redact node01.json -o public.json", "With a random key that is then forgotten"],
     ["redact before.json --key-file key.txt -o a.json", "Snapshots redacted with one key still diff"],
@@ -29,6 +30,13 @@ export const redactCommand = defineCommand({
   },
   async run(args) {
     const key = args.keyFile === undefined ? args.key : new TextDecoder().decode(readBytes(args.keyFile)).trim();
+    if (args.file !== undefined && isCablingFile(args.file)) {
+      const text = redactCabling(readBytes(args.file), { key, name: displayName(args.file) });
+      return writeOutput(
+        args.output,
+        (args.gzip ?? args.output?.endsWith(".gz")) ? process.getBuiltinModule("node:zlib").gzipSync(text) : text,
+      );
+    }
     const { snapshot } = await loadMachine(args.file);
     const redacted = redact(snapshot, { key });
     writeSnapshot(redacted, args);

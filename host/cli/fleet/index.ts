@@ -87,6 +87,7 @@ export async function printFleet(
   const { nodes, unreadable } = await readFleet(paths, {
     mayBeEmpty: options.expect !== undefined,
     policy: options.policy,
+    forNetwork: options.network !== undefined,
   });
   if (args.init) return writePolicy(policyOfMajority(nodes), args.output);
   const report = reportFleet(nodes, unreadable, options);

@@ -12,7 +12,7 @@ const FABRIC = 'color="#00795a", fontcolor="#00795a", penwidth=2';
 const LONGEST_LINE = 200;
 
 /** In a label a backslash starts an escape, and an ampersand an entity. */
-function label(lines: (string | null | undefined)[]): string {
+export function label(lines: (string | null | undefined)[]): string {
   const escaped = lines.flatMap((line) =>
     line
       ? [...line]

@@ -1,11 +1,13 @@
-import { FLEET_RULES } from "../../analysis/rules/index.js";
+import { FLEET_RULES, NETWORK_RULES, RULES, type RuleName } from "../../analysis/rules/index.js";
 import { distinct, groupBy, groupsOf } from "../../model/collections.js";
 import { hostlist } from "../../model/hostlist.js";
 import type { FabricPathReport, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import type { FleetFinding, FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
+import { networkSummary } from "../../wording/network.js";
 import { fleetSummary, plural } from "../../wording/words.js";
 import { findingLines, tally } from "./diff.js";
+import { networkPathSections } from "./network-path.js";
 import { page, paint, paragraph, type Terminal, table } from "./terminal.js";
 
 /** Enough of a long list to recognise it. */
@@ -21,7 +23,7 @@ function faultLines(
 ): string[] {
   const told = faults.map((fault) => {
     const { rule, hosts, message } = fault;
-    if (FLEET_RULES.some(({ name, run }) => name === rule && run)) return fault;
+    if ([...FLEET_RULES, ...NETWORK_RULES].some(({ name, run }) => name === rule && run)) return fault;
     const who = hosts.length === 1 ? hosts[0] : `${hostsText(hosts)} (${hosts.length} hosts), as on ${hosts[0]}`;
     return { ...fault, message: `${who}: ${message}` };
   });
@@ -38,7 +40,7 @@ function remedyLines(terminal: Terminal, findings: FleetFinding[]): string[] {
   return rules.length > 0
     ? [
         paint(terminal, "bold", "What to do"),
-        ...rules.flatMap(([{ rule, remedy }]) => paragraph(terminal, remedy, `  ${rule.padEnd(16)}`)),
+        ...rules.flatMap(([{ rule }]) => paragraph(terminal, RULES[rule as RuleName].remedy, `  ${rule.padEnd(16)}`)),
       ]
     : [];
 }
@@ -85,6 +87,7 @@ export function fleetText(report: FleetReport, terminal: Terminal): string {
     groupLines,
     cliques.length > 0 && table(terminal, ["NVLink cluster", "Operation", "Clique", "GPUs", "Hosts"], cliqueRows),
     superPods.length > 0 && table(terminal, ["SuperPoD", "Servers", "NPUs", "Hosts"], podRows),
+    report.network ? paragraph(terminal, `${networkSummary(report.network)}.`, "Network: ") : [],
     faultLines(terminal, report.findings),
     remedyLines(terminal, report.findings),
     gapLines(terminal, report),
@@ -117,7 +120,10 @@ export function fleetDiffText(report: FleetDiffReport, terminal: Terminal): stri
   ]);
 }
 
-export function fabricPathText({ from, to, link, operations, reason }: FabricPathReport, terminal: Terminal): string {
+export function fabricPathText(
+  { from, to, link, operations, reason, network }: FabricPathReport,
+  terminal: Terminal,
+): string {
   const name = ({ host, device }: PathEnd): string => `${device.label} on ${host ?? "an unnamed host"}`;
   const endLines = (end: PathEnd): string[] => {
     const { device, position, nic, passedOver = [] } = end;
@@ -149,7 +155,8 @@ export function fabricPathText({ from, to, link, operations, reason }: FabricPat
     paragraph(terminal, `${name(from)} to ${name(to)}: ${link ?? "unknown"}, since ${reason}`).map((line) =>
       paint(terminal, "bold", line),
     ),
-    [...endLines(from), ...endLines(to)],
+    ...(network?.switches && link === "network" ? [] : [[...endLines(from), ...endLines(to)]]),
+    ...(network ? networkPathSections(network, link === "NVLink" || link === "SuperPoD", terminal) : []),
     findingLines(
       terminal,
       [from, to].flatMap(({ host, findings = [] }) =>

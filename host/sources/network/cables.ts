@@ -22,6 +22,8 @@ export type Link = Pick<ListedCable, "rate" | "couldBe" | "isInactive">;
 export interface Format {
   /** A line that this format alone has. */
   mark: RegExp;
+  /** The lines that it understands, and the groups of each pattern that name somebody's things. */
+  lines: { pattern: RegExp; guids: number[]; descriptions: number[] }[];
   read(lines: string[], cables: Cables): void;
 }
 

@@ -131,6 +131,10 @@ function settleByDescription(lines: Line[]): void {
 
 export const iblinkinfo: Format = {
   mark: /\d\[[ \d]*\] *==\([^\n]{0,100}\)==>/,
+  lines: [
+    { pattern: CABLE, guids: [1, 6], descriptions: [2, 9] },
+    { pattern: HEADING, guids: [1], descriptions: [2] },
+  ],
   read(texts, cables) {
     const lines = parse(texts);
     const headed = lines.filter(({ isHeaded }) => isHeaded);

@@ -21,6 +21,10 @@ function endOf(type: string, node: string, portGuid: string | undefined, port: s
 
 export const ibnetdiscover: Format = {
   mark: /\b(?:Switch|Ca)[^\S\n]+\d+[^\S\n]+"[SH]-[\da-f]{16}"/i,
+  lines: [
+    { pattern: CABLE, guids: [2, 4, 6], descriptions: [7] },
+    { pattern: RECORD, guids: [2], descriptions: [3] },
+  ],
   read(lines, cables) {
     let record: { type: string; guid: string; description: string } | undefined;
     for (let at = 0; at < lines.length; at++) {

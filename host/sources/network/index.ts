@@ -42,7 +42,9 @@ function textOf(input: Uint8Array | string): string {
 
 /** Whether this file, or its start, is what `ibnetdiscover` or `iblinkinfo` prints. */
 export function isCabling(input: Uint8Array | string): boolean {
-  const text = textOf(input.slice(0, 16 * PIECE));
+  // A snapshot starts with a brace, and many are looked at.
+  if (input[0] === 0x7b) return false;
+  const text = textOf(typeof input === "string" ? input.slice(0, 8 * PIECE) : input.subarray(0, 8 * PIECE));
   return (
     !/^\s*[{<]/.test(text) &&
     !text.includes("\0") &&
@@ -50,16 +52,24 @@ export function isCabling(input: Uint8Array | string): boolean {
   );
 }
 
-/** Reads what `ibnetdiscover` (also `-p`) or `iblinkinfo` (also `-l`) printed. Throws `InputError`. */
-export function openCabling(input: Uint8Array | string, name = "fabric"): Cabling {
+export function readListing(
+  input: Uint8Array | string,
+  name: string,
+): { format: Format; lines: string[]; cabling: Cabling } {
   return naming(name, () => {
     enforceLimit("fileBytes", input.length, "bytes");
-    const lines = linesOf(textOf(typeof input === "string" ? input : decompress(input)));
-    const { format, line = "" } = formatOf(lines) ?? {};
+    const raw = linesOf(textOf(typeof input === "string" ? input : decompress(input)));
+    const { format, line = "" } = formatOf(raw) ?? {};
     if (!format) throw new InputError("not the output of ibnetdiscover or iblinkinfo");
     const hasPrefix = withoutPrefixes([line, line, line])[0] !== line;
     const cables = new Cables();
-    format.read(hasPrefix ? withoutPrefixes(lines) : lines, cables);
-    return cables.finish(name);
+    const lines = hasPrefix ? withoutPrefixes(raw) : raw;
+    format.read(lines, cables);
+    return { format, lines, cabling: cables.finish(name) };
   });
+}
+
+/** Reads what `ibnetdiscover` (also `-p`) or `iblinkinfo` (also `-l`) printed. Throws `InputError`. */
+export function openCabling(input: Uint8Array | string, name = "fabric"): Cabling {
+  return readListing(input, name).cabling;
 }

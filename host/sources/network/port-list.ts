@@ -5,7 +5,7 @@ import { rateOf } from "./rates.js";
 
 const END = String.raw`(SW|CA|RT)\s+\d+\s+(\d{1,3})\s+0x([\da-f]{16})`;
 const PORT = new RegExp(
-  String.raw`^\s*${END}\s+(\d+|\?+)x?\s+(\S+)\s+(?:-\s+${END}\s+\(\s*'(.*)'\s+-\s+'(.*)'\s*\)|'.*')`,
+  String.raw`^\s*${END}\s+(\d+|\?+)x?\s+(\S+)\s+(?:-\s+${END}\s+\(\s*'(.*)'\s+-\s+'(.*)'\s*\)|'(.*)')`,
   "i",
 );
 const MEANT = /^\s*(SW|CA|RT)\s+\d+(\s|$)/i;
@@ -19,6 +19,7 @@ const endOf = (type: string, port: string, guid: string, description: string): E
 
 export const portList: Format = {
   mark: /\b(?:SW|CA)[^\S\n]+\d+[^\S\n]+\d+[^\S\n]+0x[\da-f]{16}[^\S\n]/i,
+  lines: [{ pattern: PORT, guids: [3, 8], descriptions: [9, 10, 11] }],
   read(lines, cables) {
     for (let at = 0; at < lines.length; at++) {
       const port = PORT.exec(lines[at]);

@@ -93,6 +93,7 @@ export const cableRateRule: NetworkRule<"cable-rate"> = {
     cost: "Every route that crosses the cable runs at its rate.",
     remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
   },
+  sameAs: ["rdma-port"],
   yieldsTo: ["cable-slowed"],
   run(network, out) {
     const { switches, trunks, ports } = network;

@@ -29,6 +29,7 @@ export const missingPortRule: NetworkRule<"missing-port"> = {
     cost: "Its accelerator shares another port or has none, and each collective waits for it.",
     remedy: "Look at the port with ibstat, and at its cable. If a whole group lacks it, look at the leaf.",
   },
+  sameAs: ["rdma-port"],
   yieldsTo: ["cable-missing", "unseen-port"],
   run({ fits, fabrics, switches }, out) {
     const lacks = [...fits].flatMap(([host, { hasPeers, lacks, rails }]): Lack[] => {

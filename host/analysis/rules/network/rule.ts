@@ -40,6 +40,8 @@ export interface NetworkRule<Name = string> {
   text: RuleText;
   /** The rules that may tell the same fault better. Where one has, on the same cable, host or switch, this one is silent. */
   yieldsTo?: string[];
+  /** The rules that tell the same fault from one node's snapshot. */
+  sameAs?: string[];
   run(subject: NetworkSubject, out: NetworkOutcomes): void;
 }
 

@@ -1,0 +1,250 @@
+// From a device of one node, through the switches, to a device of another.
+
+import type { Machine, MachineNode } from "../../core/machine.js";
+import type { Routes } from "../../core/network.js";
+import type { Cabling } from "../../model/cabling.js";
+import { sameHost } from "../../model/hosts.js";
+import { MEGABYTES_PER_GIGABIT, rdmaName } from "../../model/ports.js";
+import { InputError } from "../../snapshot/errors.js";
+import type { FabricPathReport, NetworkHop, NetworkPath, PathEnd } from "../../snapshot/generated/fabric-path.js";
+import type { PathReport } from "../../snapshot/generated/path.js";
+import { CABLES_NOT_ROUTES } from "../../wording/network.js";
+import { linkText, listOf } from "../../wording/words.js";
+import { findDevice, findDevices } from "../find-device.js";
+import type { FleetNode } from "../fleet/digest.js";
+import { newestOfEach } from "../fleet/hosts.js";
+import { describeEnd, pathAcrossNodes } from "../fleet/path.js";
+import { pathBetween } from "../path.js";
+import { infinibandNics, shareOut } from "./adapters.js";
+import { judgeWithNodes, type NetworkOptions, type ReadNodes, readSnapshots } from "./index.js";
+import { type Found, type NetworkJudgement, toNetworkFinding } from "./judge.js";
+import {
+  type Cable,
+  cableId,
+  farEnd,
+  type Host,
+  type HostPort,
+  isTrunk,
+  type Network,
+  portName,
+  type Switch,
+} from "./parts.js";
+
+interface End {
+  host: Host;
+  /** As it was asked for. */
+  name: string;
+  /** Where there is a snapshot. */
+  device?: MachineNode;
+  port?: HostPort;
+  /** From the device to the port's adapter. */
+  inside?: PathReport;
+}
+
+function nicOf(machine: Machine, { seen }: HostPort): MachineNode | undefined {
+  return (
+    seen &&
+    infinibandNics(machine).find(
+      ({ address, part }) => address === seen.address && (rdmaName(part) ?? null) === seen.name,
+    )
+  );
+}
+
+function portFor(device: MachineNode, { ports }: Host): HostPort | undefined {
+  const own = ports.find((port) =>
+    device.isAccelerator ? port.seen?.accelerators.includes(device.label) : nicOf(device.machine, port) === device,
+  );
+  if (own || device.kind === "nic") return own;
+  const [nearest] = shareOut(
+    [device],
+    ports.flatMap((port) => nicOf(device.machine, port) ?? []),
+  );
+  return nearest?.port && ports.find((port) => nicOf(device.machine, port) === nearest.port?.node);
+}
+
+function findEnd(text: string, { hosts }: Network, machineOf: (host: Host) => Machine | undefined): End {
+  const [, hostName = "", name = ""] = /^([^:/]+)[:/](.+)$/.exec(text.trim()) ?? [];
+  const host = hosts.find((other) => other.name === hostName) ?? hosts.find((other) => sameHost(other.name, hostName));
+  if (!host) {
+    const example = hosts.find(({ ports }) => ports.length > 0);
+    const such = example ? `such as ${example.name}:${portName(example.ports[0])}` : "but no port has a host's name";
+    throw new InputError(`"${text}" does not start with a host of the fabric; give HOST:DEVICE, ${such}`);
+  }
+  const isCalled = (...names: (string | null | undefined)[]): boolean =>
+    names.some((one) => one?.toLowerCase() === name.toLowerCase());
+  const machine = machineOf(host);
+  const isDevice = machine && findDevices(machine, name).length > 0;
+  const named = isDevice
+    ? undefined
+    : (host.ports.find((port) =>
+        isCalled(portName(port), port.listed.guid, `${portName(port)}:${port.listed.number}`),
+      ) ?? host.ports.find(({ described }) => isCalled(described)));
+  if (!named && !machine)
+    throw new InputError(
+      `${host.name} has no port "${name}" on the fabric, only ${listOf(host.ports.map(portName), 16)}; to name a GPU or a slot, give its snapshot too`,
+    );
+  const device = machine && (named ? nicOf(machine, named) : findDevice(machine, name));
+  const port = named ?? (device && portFor(device, host));
+  const nic = machine && port && nicOf(machine, port);
+  return { host, name, device, port, inside: device && nic && nic !== device ? pathBetween(device, nic) : undefined };
+}
+
+const NO_LINK = { link: null, bandwidth: null };
+
+const overCable = (cable: Cable): Pick<NetworkHop, "link" | "bandwidth" | "cable"> => ({
+  link: cable.rate?.text ?? null,
+  bandwidth: cable.rate && cable.rate.gigabits * MEGABYTES_PER_GIGABIT,
+  cable: cableId(cable),
+});
+
+/** From the device to the adapter. Ports and bridges are left out, but not the links that lead to them. */
+function hopsInside({ host, port, inside }: End): NetworkHop[] {
+  const own = port as HostPort;
+  const { slot = null, address = null } = own.seen ?? {};
+  const nic: NetworkHop = { role: "nic", host: host.name, name: portName(own), slot, address, ...NO_LINK };
+  if (!inside) return [nic];
+  return inside.hops.flatMap(({ role, label, name, address, slot, link }, at): NetworkHop[] => {
+    const wire =
+      link && !link.internal ? { link: linkText(link, true) || null, bandwidth: link.loadedBandwidth } : undefined;
+    if (at === inside.hops.length - 1) return [{ ...nic, ...wire }];
+    if (!wire && role !== "switch" && role !== "endpoint" && role !== "host-bridge") return [];
+    const own =
+      role === "endpoint" ? "device" : role === "switch" ? "pcie-switch" : role === "host-bridge" ? role : "bridge";
+    return [
+      { role: own, host: host.name, name: label || name, slot: at === 0 ? slot : null, address, ...(wire ?? NO_LINK) },
+    ];
+  });
+}
+
+/** Each hop has the link by which it is reached, so on the way back the links move up by one. */
+function backwards(hops: NetworkHop[], entry: Pick<NetworkHop, "link" | "bandwidth">): NetworkHop[] {
+  const links = [entry, ...hops.toReversed().map(({ link, bandwidth }) => ({ link, bandwidth }))];
+  return hops.toReversed().map((hop, at) => ({ ...hop, ...links[at] }));
+}
+
+function switchHop({ id, name, tier }: Switch, cable: Cable): NetworkHop {
+  return {
+    role: tier === 1 ? "leaf" : tier === 2 ? "spine" : "core",
+    host: null,
+    name,
+    switch: id,
+    ...overCable(cable),
+  };
+}
+
+/** Routing decides which of the shortest routes is taken, so a fault on any of them is on the way. */
+function isOnTheWay({ cables, switches = [], hosts = [], rule }: Found, ends: HostPort[], routes?: Routes): boolean {
+  const stepOf = (at: Switch): number => routes?.stepOf(at) ?? Number.NaN;
+  if (cables)
+    return cables.some((cable) =>
+      isTrunk(cable) ? Math.abs(stepOf(cable.a) - stepOf(cable.b)) === 1 : ends.includes(cable),
+    );
+  if (!routes) return rule === "island" && ends.some(({ leaf }) => switches.includes(leaf));
+  const climbs = (at: Switch): boolean =>
+    at.trunks.some((trunk) => trunk.a === at && Math.abs(stepOf(at) - stepOf(trunk.b)) === 1);
+  return switches.some(climbs) || hosts.some((host) => ends.some((end) => end.host === host));
+}
+
+function throughNetwork([from, to]: End[], { subject, found }: NetworkJudgement): NetworkPath {
+  const [first, last] = [from.port, to.port] as HostPort[];
+  const routes = subject.graph.routes(first.leaf, last.leaf);
+  const between = routes && first !== last ? [switchHop(first.leaf, first)] : [];
+  let here = first.leaf;
+  for (const trunk of routes?.widest.map((index) => subject.trunks[index]) ?? []) {
+    here = farEnd(trunk, here);
+    between.push(switchHop(here, trunk));
+  }
+  const back = backwards(hopsInside(to), overCable(last));
+  const hops = routes ? [...hopsInside(from), ...between, ...back.slice(first === last ? 1 : 0)] : [];
+  const least = Math.min(...hops.map(({ bandwidth }) => bandwidth ?? Infinity));
+  const hop = hops.findIndex(({ bandwidth }) => bandwidth === least);
+  return {
+    switches: routes ? between.length : null,
+    pcieSwitches: [from, to].every(({ inside, device }) => (inside ? inside.switches !== null : device))
+      ? (from.inside?.switches ?? 0) + (to.inside?.switches ?? 0)
+      : null,
+    routes: routes?.count ?? 0,
+    hops,
+    narrowest: hop < 0 ? null : { hop, link: hops[hop].link, bandwidth: least },
+    findings: found.filter((fault) => isOnTheWay(fault, [first, last], routes)).map(toNetworkFinding),
+  };
+}
+
+/** With no snapshot, a port is all that is known of an end. */
+function describe({ host, device, port, inside }: End, known?: PathEnd): PathEnd {
+  const name = port && portName(port);
+  if (!device) {
+    const unknown = { address: null, slot: null, numa: null, slotSource: null, cpus: null, uuid: null };
+    const summary = {
+      label: name ?? "",
+      kind: "nic" as const,
+      name: "",
+      interfaces: [name ?? ""],
+      indices: {},
+      ...unknown,
+    };
+    return { host: host.name, device: summary, position: null, nic: null };
+  }
+  const own = { ...(known ?? describeEnd(device)), host: host.name };
+  if (!inside) return own;
+  const { label, address } = inside.to;
+  return {
+    ...own,
+    findings: inside.findings,
+    nic: { label, address, interface: name ?? null, pcie: inside.pcie, gigabits: port?.rate?.gigabits ?? null },
+  };
+}
+
+/** Two devices of one node that are not both ports of the fabric give the report of `path`. */
+export function findNetworkPath(
+  fabrics: Cabling | Cabling[],
+  read: ReadNodes<FleetNode>,
+  names: [from: string, to: string],
+  options?: NetworkOptions,
+): FabricPathReport | PathReport {
+  const judgement = judgeWithNodes(fabrics, read, options);
+  const nodes = newestOfEach(read.nodes, []);
+  const machines = new Map<Host, Machine | undefined>();
+  const machineOf = (host: Host): Machine | undefined => {
+    if (!machines.has(host)) machines.set(host, nodes.find((node) => node.host === host.name)?.load());
+    return machines.get(host);
+  };
+  const ends = names.map((name) => findEnd(name, judgement.subject, machineOf));
+  const [from, to] = ends;
+  const arePorts = ends.every(({ port, inside }) => port && !inside);
+  if (from.host === to.host && from.device && to.device && !arePorts) return pathBetween(from.device, to.device);
+
+  const direct = from.device && to.device && !arePorts ? pathAcrossNodes([from.device, to.device]) : undefined;
+  const cut = ends
+    .filter(({ port }) => !port)
+    .map(({ host, name }) => `${host.name}:${name} has no port on this fabric`);
+  const network = cut.length === 0 ? throughNetwork(ends, judgement) : null;
+  const isAdapter = ends.some(({ port, inside }) => port && !inside);
+  const answer =
+    direct && !isAdapter ? direct : { link: "network" as const, operations: [], reason: "an end is an adapter" };
+  // Whatever else may join the two, the cables do.
+  const link = answer.link ?? (network?.switches ? "network" : null);
+  return {
+    ...answer,
+    link,
+    from: describe(from, direct?.from),
+    to: describe(to, direct?.to),
+    network,
+    notices: [
+      ...cut,
+      ...(direct?.notices ?? []),
+      ...judgement.subject.notices,
+      ...(network?.switches ? [CABLES_NOT_ROUTES] : []),
+    ],
+  };
+}
+
+/** Each hop from `node01:GPU0` to `node17:GPU3`. Without snapshots, the ends are ports: `node01:mlx5_0`. */
+export function pathThrough(
+  fabrics: Cabling | Cabling[],
+  from: string,
+  to: string,
+  options: NetworkOptions = {},
+): FabricPathReport | PathReport {
+  return findNetworkPath(fabrics, readSnapshots(options), [from, to], options);
+}

@@ -1,0 +1,22 @@
+import { chooseNodes } from "../../analysis/fleet/place.js";
+import { fleetPlaceText } from "../../render/text/fleet-place.js";
+import { printReport } from "../command.js";
+import { loadPolicy } from "../io.js";
+import { loadCablings, loadNodes } from "../network-inputs.js";
+
+interface Arguments {
+  count: number;
+  free?: string[];
+  network?: string[];
+  policy?: string;
+  format: string;
+  output?: string;
+}
+
+export async function printClosestNodes(paths: string[], args: Arguments): Promise<void> {
+  const policy = await loadPolicy(args.policy);
+  const network = args.network && loadCablings(args.network);
+  const { nodes, unreadable } = await loadNodes(paths, policy);
+  const report = chooseNodes(nodes, unreadable, { count: args.count, free: args.free?.join(","), network, policy });
+  printReport(report, args, fleetPlaceText);
+}

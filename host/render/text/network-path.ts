@@ -1,0 +1,40 @@
+import type { NetworkHop, NetworkPath } from "../../snapshot/generated/fabric-path.js";
+import { formatBandwidth, plural } from "../../wording/words.js";
+import { findingLines } from "./diff.js";
+import { paragraph, type Terminal, table } from "./terminal.js";
+
+const ROLES: Partial<Record<NetworkHop["role"], string>> = {
+  nic: "NIC",
+  "pcie-switch": "PCIe switch",
+  "host-bridge": "host bridge",
+};
+
+/** The sections about the way through the switches. `isSpare` where another fabric joins the two. */
+export function networkPathSections(network: NetworkPath, isSpare: boolean, terminal: Terminal): string[][] {
+  const { switches, pcieSwitches, routes, hops, narrowest, findings } = network;
+  const counts = [
+    plural(switches ?? 0, "InfiniBand switch", "InfiniBand switches"),
+    pcieSwitches ? plural(pcieSwitches, "PCIe switch", "PCIe switches") : undefined,
+  ];
+  const summary =
+    switches === null
+      ? "No cables lead from the one port to the other."
+      : [
+          `${isSpare ? "Over the network, it would be" : "The way has"} ${counts.filter(Boolean).join(" and ")}.`,
+          routes > 1 && `${routes} routes are as short, and this is the widest.`,
+          narrowest &&
+            `The narrowest link is ${narrowest.link}, ${formatBandwidth(narrowest.bandwidth)}, into ${hops[narrowest.hop].name || hops[narrowest.hop].address}.`,
+        ]
+          .filter(Boolean)
+          .join(" ");
+  const rows = hops.map(({ role, host, name, slot, address, link, bandwidth }) => [
+    ROLES[role] ?? role,
+    [link, bandwidth && formatBandwidth(bandwidth)].filter(Boolean).join(", "),
+    [host, name, slot && `in slot ${slot}`, address && `(${address})`].filter(Boolean).join(" "),
+  ]);
+  return [
+    paragraph(terminal, summary),
+    rows.length > 0 && !isSpare ? table(terminal, ["Hop", "Reached by", "Which"], rows) : [],
+    findingLines(terminal, findings),
+  ];
+}
