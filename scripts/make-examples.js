@@ -1,6 +1,7 @@
 // Writes examples/: made-up servers, as the real collector records them. Run with `npm run examples`; it needs cc.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { initPolicy, serializeSnapshot } from "../host/api/index.js";
+import { cluster } from "../test/support/clusters.js";
 import { assignAddresses, devicesOf, npu, unplug } from "../test/support/machines/parts.js";
 import { gpuServer } from "../test/support/machines/servers.js";
 import { fullSnapshot, playedOn } from "../test/support/machines/with-libraries.js";
@@ -32,3 +33,13 @@ await save("gpu-server-faulty", server, played, "2026-02-09T09:00:00.000Z");
 
 const ascend = gpuServer({ ...build, host: "npu-node", model: "NX8", accelerator: npu, seed: 3 });
 await save("npu-server", ascend, playedOn(ascend, hccsServer), "2026-01-05T09:00:00.000Z");
+
+// Six smaller servers in two groups of four rails, and what ibnetdiscover lists of them. Two cables are swapped.
+const { fabric, snapshots } = cluster({ hosts: 3 });
+fabric.swap("node05 mlx5_2", "node05 mlx5_3");
+writeFileSync(`${folder}/fabric.txt`, fabric.ibnetdiscover());
+mkdirSync(`${folder}/fleet`, { recursive: true });
+for (const snapshot of snapshots()) {
+  const dated = { ...snapshot, time: "2026-01-05T09:00:00.000Z" };
+  writeFileSync(`${folder}/fleet/${snapshot.host}.json`, serializeSnapshot(dated, { compact: true }));
+}
