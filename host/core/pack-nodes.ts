@@ -1,15 +1,9 @@
 import { ABSENT, Claim, ClaimSource, Flag, Node, Piece } from "../../assembly/layout.js";
+import { hexByte } from "../model/address.js";
 import type { Part, SlotFact } from "../model/facts.js";
 import type { Joined, JoinedParts, Reading } from "../model/reading.js";
 import { KIND_CODES, TYPE_CODES } from "./codes.js";
 import { createInterner, Table } from "./table.js";
-
-/** A digit's code ends in its value, and a letter's in 9 less. */
-function hexByte(text: string, at: number): number {
-  const high = text.charCodeAt(at);
-  const low = text.charCodeAt(at + 1);
-  return (((high & 0xf) + 9 * (high >> 6)) << 4) | ((low & 0xf) + 9 * (low >> 6));
-}
 
 /** Addresses come from `formatAddress` or `formatBus`, so their fields are at known places. */
 function packAddress(table: Table, row: number, address: string): void {

@@ -52,8 +52,7 @@ export function createInterner(): Interner {
   const ids = new Map<string, number>();
   return (text) => {
     if (text === undefined || text === null) return undefined;
-    if (!ids.has(text)) ids.set(text, ids.size);
-    return ids.get(text);
+    return ids.get(text) ?? ids.set(text, ids.size).size - 1;
   };
 }
 

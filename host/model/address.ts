@@ -19,6 +19,13 @@ export function hex(value: number, digits: number): string {
   return value.toString(16).padStart(digits, "0");
 }
 
+/** Two hexadecimal digits in either case. A digit's code ends in its value, and a letter's in 9 less. */
+export function hexByte(text: string, at: number): number {
+  const high = text.charCodeAt(at);
+  const low = text.charCodeAt(at + 1);
+  return (((high & 0xf) + 9 * (high >> 6)) << 4) | ((low & 0xf) + 9 * (low >> 6));
+}
+
 /** A host bridge's address: `dddd:bb`. */
 export function formatBus(domain: number, bus: number): string {
   return `${hex(domain, 4)}:${hex(bus, 2)}`;

@@ -19,7 +19,13 @@ export function distinct<Item>(items: Iterable<Item>): Item[] {
 
 /** A copy that lacks the fields that are undefined. */
 export function withoutUnknowns<T extends object>(fields: T | undefined): T {
-  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as T;
+  return withKnown({} as T, fields);
+}
+
+/** Gives `target` those of `fields` that are known. */
+export function withKnown<T extends object>(target: T, fields: T | undefined): T {
+  for (const key in fields) if (fields[key] !== undefined) target[key] = fields[key];
+  return target;
 }
 
 /** Whether both are known, and unequal. */

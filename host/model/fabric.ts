@@ -59,7 +59,7 @@ const HEALTH_FIELDS: HealthField[] = [
 export const FABRIC_HEALTH: Field[] = HEALTH_FIELDS.map(({ field }) => field);
 
 function healthFaults(mask: number): string[] {
-  return HEALTH_FIELDS.flatMap(({ field, fault }) => fault(readField(mask, field)) || []);
+  return HEALTH_FIELDS.map(({ field, fault }) => fault(readField(mask, field)) || "").filter(Boolean);
 }
 
 function isUnhealthy({ healthMask = 0, healthSummary }: FabricFacts): boolean {

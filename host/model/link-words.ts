@@ -1,5 +1,7 @@
 // The words of the link matrix, as vendors' tools print them.
 
+import { memoize } from "./memoize.js";
+
 export type PcieClassName = "X" | "PIX" | "PXB" | "PHB" | "NODE" | "SYS";
 export type FabricName =
   "c2c" | "ub" | "hccs-switch" | "hccs" | "xgmi" | "nvlink" | "sio" | "xelink" | "metaxlink" | "mdf";
@@ -45,12 +47,14 @@ export type LinkKey = keyof typeof LINK_WORDS;
 
 const KEYS = new Map(Object.keys(LINK_WORDS).map((key) => [key.toUpperCase(), key as LinkKey]));
 
+type ParsedWord = LinkWord & { key: LinkKey; word: string; count?: number };
+
 /** A word in any case: its entry, its usual spelling, and the number of links in it. */
-export function parseLinkWord(text: string): (LinkWord & { key: LinkKey; word: string; count?: number }) | undefined {
+export const parseLinkWord = memoize((text): ParsedWord | undefined => {
   const [, stem, digits] = /^([A-Z_]+)(\d{1,3})$/.exec(text.toUpperCase()) ?? [];
   const key = text.includes("#") ? undefined : KEYS.get(digits ? `${stem}#` : text.toUpperCase());
   return key && { ...LINK_WORDS[key], key, word: key.replace("#", digits), count: digits ? Number(digits) : undefined };
-}
+});
 
 /** A cell of a tool's matrix in its usual spelling, `NA` if it tells nothing; undefined if the tool has no such word. */
 export function cellWord(cell: string, dialect: LinkDialect): string | undefined {

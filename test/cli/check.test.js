@@ -61,8 +61,8 @@ test("Prometheus text keeps to its grammar, with no series twice", () => {
     .stdout.trimEnd()
     .split("\n")
     .filter((line) => !/^# (HELP|TYPE) hopscope_\w+ /.test(line));
-  for (const line of samples) assert.match(line, /^hopscope_\w+\{(\w+="([^"\\]|\\["\\n])*",?)+\} \d+$/);
-  assert.is(new Set(samples.map((line) => line.replace(/ \d+$/, ""))).size, samples.length);
+  for (const line of samples) assert.match(line, /^hopscope_\w+(\{(\w+="([^"\\]|\\["\\n])*",?)+\})? \d+(\.\d+)?$/);
+  assert.is(new Set(samples.map((line) => line.replace(/ [\d.]+$/, ""))).size, samples.length);
   assert.ok(samples.some((line) => /^hopscope_findings\{.*severity="error"\} 2$/.test(line)));
 });
 

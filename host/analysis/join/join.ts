@@ -1,12 +1,12 @@
 // Several sources describe one machine. Here their parts become one list, the most trusted word first.
-import { differ, withoutUnknowns } from "../../model/collections.js";
+import { differ, withKnown, withoutUnknowns } from "../../model/collections.js";
 import type { Part } from "../../model/facts.js";
 import type { Disagreement, Joined, JoinedParts, Origin, Reading } from "../../model/reading.js";
 import { VENDORS } from "../../model/vendors.js";
 import { findByOrder, uncounted } from "./by-order.js";
 
 const COMPARED = { vendor: "vendor id", device: "device id", numa: "NUMA node" } as const;
-const NESTED = ["link", "serials", "indices", "fabric", "npu", "errors"] as const;
+const NESTED = new Set<keyof Part>(["link", "serials", "indices", "fabric", "npu", "errors"]);
 
 function union<T extends { name: string }>(first: T[] | undefined, second: T[] | undefined): T[] | undefined {
   if (!first || !second) return first ?? second;
@@ -15,9 +15,11 @@ function union<T extends { name: string }>(first: T[] | undefined, second: T[] |
 }
 
 function combine(first: Part, second: Part): Part {
-  const part = { ...second, ...withoutUnknowns(first) } as Part;
-  for (const key of NESTED) {
-    if (first[key] && second[key]) Object.assign(part, { [key]: { ...second[key], ...withoutUnknowns(first[key]) } });
+  const part = { ...first };
+  for (const key of Object.keys(second) as (keyof Part)[]) {
+    if (first[key] === undefined) (part[key] as unknown) = second[key];
+    else if (NESTED.has(key) && first[key] && second[key])
+      (part[key] as unknown) = withKnown(withoutUnknowns(second[key] as object), first[key] as object);
   }
   if (first.type === "device") part.type = second.type;
   part.declared = first.declared && second.declared;

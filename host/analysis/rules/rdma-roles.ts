@@ -17,7 +17,9 @@ export interface RolePort extends Port {
 }
 
 function switchesAbove(node: MachineNode): MachineNode[] {
-  return node.parent ? [...(node.parent.isSwitch ? [node.parent] : []), ...switchesAbove(node.parent)] : [];
+  const switches: MachineNode[] = [];
+  for (let above = node.parent; above; above = above.parent) if (above.isSwitch) switches.push(above);
+  return switches;
 }
 
 /** The ports of the RDMA NICs, where their state is known. */
@@ -27,6 +29,10 @@ export function rolePorts({ devices }: Machine): RolePort[] {
   const cards = groupBy(devices, ({ card }) => card);
   const nics = devices.filter((node) => node.isRdmaNic && rdmaPorts(node.part).some(({ state }) => state));
   const near = new Set(nics.filter((node) => switchesAbove(node).some((above) => shared.has(above))));
+  const cardsOfModel = groupBy(
+    nics.filter((node) => node.card === node),
+    ({ model }) => model,
+  );
   return nics.flatMap((node) => {
     const onCard = cards.get(node.card)?.flatMap(({ part }) => rdmaPorts(part)).length;
     const fn = node.address?.at(-1) ?? "0";
@@ -37,11 +43,11 @@ export function rolePorts({ devices }: Machine): RolePort[] {
         const standsIn =
           near.size === 0 &&
           accelerators.length > 0 &&
-          (port.linkLayer === "InfiniBand" ||
-            nics.filter((other) => other.model === node.model && other.card === other).length > 3);
+          (port.linkLayer === "InfiniBand" || (cardsOfModel.get(node.model)?.length ?? 0) > 3);
         const isRail = (near.has(node) || standsIn) && port.number === 1 && fn === "0";
         const serves = switchesAbove(node).find((above) => shared.has(above)) ?? node.nearNuma;
-        return { ...port, node, isRail, serves, role: [node.model, onCard, near.has(node), fn, port.number].join() };
+        const role = `${node.model},${onCard},${near.has(node)},${fn},${port.number}`;
+        return { node, isRail, serves, role, ...port };
       });
   });
 }

@@ -20,9 +20,12 @@ export interface CudaDevice {
 }
 
 function peerAttributes(calls: Calls, device: number, { attribute }: Citing): Attribute[] {
-  const own = calls.all("cuDeviceGetP2PAttribute").filter(({ args }) => args[1] === device);
+  const name = "cuDeviceGetP2PAttribute";
   const answers = (id: number): number[] =>
-    own.filter(({ args }) => args[0] === id).flatMap(({ name, args }) => calls.number(name, ...args) ?? []);
+    calls
+      .askedAfter(name, id, device)
+      .map((peer) => calls.number(name, id, device, peer))
+      .filter((one) => one !== undefined);
   const { rank, access, nativeAtomics, partialAtomics, arrayAccess } = PEER_ATTRIBUTES;
   const abilities = { access, "native atomics": nativeAtomics, "partial atomics": partialAtomics, arrays: arrayAccess };
   const counts = Object.entries(abilities)

@@ -135,7 +135,8 @@ let compiled: RegExp[] | undefined;
 export function findLines(text: string): Line[] {
   compiled ??= PATTERNS.map(([pattern]) => new RegExp(pattern.replaceAll(" ", "[ \\t]{1,8}"), "gi"));
   const lines = compiled.flatMap((pattern, at) =>
-    Array.from(text.matchAll(pattern), (match): Line => {
+    // `matchAll` copies its pattern, which costs more than searching a healthy machine's log.
+    Array.from(text.search(pattern) < 0 ? [] : text.matchAll(pattern), (match): Line => {
       const meaning = PATTERNS[at][1](match);
       const prefix = text
         .slice(Math.max(match.index - LONGEST_PREFIX, 0), match.index)

@@ -1,3 +1,4 @@
+import { hexByte } from "../../model/address.js";
 import type { Citation, Cite, Topic } from "../../model/citations.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
@@ -19,6 +20,19 @@ function keyOf(args: Argument[]): Argument {
   return key;
 }
 
+interface CallsOfFunction {
+  calls: Call[];
+  /** Made when first needed: many answers are recorded only for later releases and for people. */
+  byArguments?: Map<Argument, Call>;
+  missing?: Call;
+}
+
+function indexed(calls: Call[]): Map<Argument, Call> {
+  const byArguments = new Map<Argument, Call>();
+  for (const call of calls) byArguments.set(keyOf(call.args), call);
+  return byArguments;
+}
+
 export interface Citing {
   cited<T>(topics: Topic[], value: T, mask?: Citation[2]): T;
   attribute: typeof attribute;
@@ -29,7 +43,7 @@ export class Calls {
   readonly list: Call[];
   /** The library hung, crashed or gave up, so calls that it would have answered are missing. */
   readonly wasCutShort: boolean;
-  private readonly byName = new Map<string, { calls: Call[]; byArguments: Map<Argument, Call>; missing?: Call }>();
+  private readonly byName = new Map<string, CallsOfFunction>();
 
   /** The calls looked up since the last citation. */
   private readonly consulted = new Set<Call>();
@@ -43,20 +57,19 @@ export class Calls {
     for (const call of this.list) {
       let named = this.byName.get(call.name);
       if (!named) {
-        named = { calls: [], byArguments: new Map() };
+        named = { calls: [], byArguments: undefined, missing: undefined };
         this.byName.set(call.name, named);
       }
       if (call.error === MISSING_SYMBOL) named.missing = call;
-      else {
-        named.calls.push(call);
-        named.byArguments.set(keyOf(call.args), call);
-      }
+      else named.calls.push(call);
     }
   }
 
   private find(name: string, args: Argument[]): Call | undefined {
     const named = this.byName.get(name);
-    const call = named?.byArguments.get(keyOf(args)) ?? named?.missing;
+    if (!named) return undefined;
+    named.byArguments ??= indexed(named.calls);
+    const call = named.byArguments.get(keyOf(args)) ?? named.missing;
     if (this.cite && call) this.consulted.add(call);
     return call;
   }
@@ -95,6 +108,13 @@ export class Calls {
     return this.byName.get(name)?.calls ?? [];
   }
 
+  /** The last argument of each call of one function that began with these two. */
+  askedAfter(name: string, first: Argument, second: Argument): number[] {
+    const asked: number[] = [];
+    for (const { args } of this.all(name)) if (args[1] === second && args[0] === first) asked.push(Number(args[2]));
+    return asked;
+  }
+
   outputs(name: string, ...args: Argument[]): Call["outputs"] {
     return this.answer(name, args);
   }
@@ -120,7 +140,7 @@ export class Calls {
     if (typeof hex !== "string" || hex.length < size * 2 || /[^0-9a-f]/i.test(hex)) {
       throw damaged(name, `${size} bytes in hexadecimal`);
     }
-    return new Struct(hex.toLowerCase());
+    return new Struct(hex);
   }
 
   /** 0, 1, … below the count that a call gave. */
@@ -144,11 +164,11 @@ export class Struct {
   }
 
   hex(offset: number, length: number): string {
-    return this.digits.slice(offset * 2, (offset + length) * 2);
+    return this.digits.slice(offset * 2, (offset + length) * 2).toLowerCase();
   }
 
   u8(offset: number): number {
-    return Number.parseInt(this.hex(offset, 1), 16);
+    return offset < this.length ? hexByte(this.digits, offset * 2) : Number.NaN;
   }
 
   u16(offset: number): number {
@@ -156,9 +176,7 @@ export class Struct {
   }
 
   u32(offset: number): number {
-    if (offset + 4 > this.length) return Number.NaN;
-    const swapped = Number.parseInt(this.hex(offset, 4), 16);
-    return ((swapped << 24) | ((swapped & 0xff00) << 8) | ((swapped >>> 8) & 0xff00) | (swapped >>> 24)) >>> 0;
+    return this.u16(offset) + this.u16(offset + 2) * 0x1_0000;
   }
 
   /** Exact below 2^53, which every size and count is. */
@@ -167,7 +185,9 @@ export class Struct {
   }
 
   bytes(offset: number, length: number): Uint8Array {
-    return Uint8Array.from({ length }, (_, index) => this.u8(offset + index));
+    const bytes = new Uint8Array(length);
+    for (let at = 0; at < length; at++) bytes[at] = this.u8(offset + at);
+    return bytes;
   }
 
   /** A `char[length]`; empty text counts as none. */
@@ -197,6 +217,7 @@ export class Struct {
   }
 
   uuid(offset = 0): string {
-    return this.hex(offset, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+    const part = (from: number, length: number): string => this.hex(offset + from, length);
+    return `${part(0, 4)}-${part(4, 2)}-${part(6, 2)}-${part(8, 2)}-${part(10, 6)}`;
   }
 }

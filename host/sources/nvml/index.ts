@@ -88,8 +88,9 @@ function read(source: Source, snapshot: Snapshot, cite?: Cite): Facts {
   const calls = new Calls(source, cite);
   const notices: string[] = [];
   const indices = calls.indices("nvmlDeviceGetCount_v2");
+  const failed = calls.list.filter(({ code }) => code !== 0);
   const [fellOff, needReset] = [NVML_GPU_LOST, NVML_RESET_REQUIRED].map(
-    (error) => new Set(calls.list.filter(({ code }) => code === error).flatMap(blamedGpu)),
+    (error) => new Set(failed.filter(({ code }) => code === error).flatMap(blamedGpu)),
   );
   const parts: Part[] = [];
   for (const gpu of indices) {

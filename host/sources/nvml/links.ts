@@ -81,11 +81,8 @@ function byFarEnd(links: Link[], from: string): FabricLink[] {
 }
 
 function readC2c(calls: Calls, gpu: number, from: string): Pick<GpuLinks, "links" | "attributes"> {
-  const asked = calls
-    .all("nvmlDeviceGetFieldValues")
-    .filter(({ args }) => args[0] === gpu && args[1] === FIELD.c2cState);
-  const active = asked
-    .map(({ args }) => Number(args[2]))
+  const active = calls
+    .askedAfter("nvmlDeviceGetFieldValues", gpu, FIELD.c2cState)
     .filter((link) => fieldValue(calls, gpu, FIELD.c2cState, link));
   const megabytes = totalOf(active.map((link) => fieldValue(calls, gpu, FIELD.c2cSpeed, link)));
   return {
@@ -100,16 +97,15 @@ function readC2c(calls: Calls, gpu: number, from: string): Pick<GpuLinks, "links
 /** One GPU's NVLinks and C2C links. */
 export function readLinks(calls: Calls, gpu: number, from: string, gpus: Part[]): GpuLinks {
   // The fabric is asked about next, so without that call the links were cut short.
-  const reachedEnd = ["nvmlDeviceGetGpuFabricInfo_v4", "nvmlDeviceGetGpuFabricInfoV", "nvmlDeviceGetGpuFabricInfo"]
-    .flatMap((name) => calls.all(name))
-    .some(({ args }) => args[0] === gpu);
+  const reachedEnd = [
+    "nvmlDeviceGetGpuFabricInfo_v4",
+    "nvmlDeviceGetGpuFabricInfoV",
+    "nvmlDeviceGetGpuFabricInfo",
+  ].some((name) => calls.all(name).some(({ args }) => args[0] === gpu));
   if (!reachedEnd && calls.wasCutShort) return { links: [], attributes: [], complete: false };
 
-  const asked = calls
-    .all("nvmlDeviceGetFieldValues")
-    .filter(({ args }) => args[0] === gpu && args[1] === FIELD.linkState);
   const probes = [
-    ...asked.map(({ args }) => args[2]),
+    ...calls.askedAfter("nvmlDeviceGetFieldValues", gpu, FIELD.linkState),
     ...calls.all("nvmlDeviceGetNvLinkState").map(({ args }) => args[1]),
   ];
   const up: Link[] = [];
@@ -132,7 +128,7 @@ export function readLinks(calls: Calls, gpu: number, from: string, gpus: Part[])
 
   const total = Math.max(fieldValue(calls, gpu, FIELD.linkCount) || up.length + down.length, up.length);
   const counted = (fields: number[]): number | undefined =>
-    sumKnown(up.flatMap(({ number }) => fields.map((field) => fieldValue(calls, gpu, field, number))));
+    sumKnown(fields.map((field) => sumKnown(up.map(({ number }) => fieldValue(calls, gpu, field, number)))));
   const errors = known({ damaged: counted(ERROR_FIELDS.damaged), breaks: counted(ERROR_FIELDS.breaks) });
   const distinct = (values: unknown[]): string | undefined =>
     [...new Set(values.filter(Boolean))].join(", ") || undefined;

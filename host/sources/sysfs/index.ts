@@ -1,11 +1,11 @@
 import { hex } from "../../model/address.js";
 import type { Cite } from "../../model/citations.js";
 import type { Facts, Part } from "../../model/facts.js";
+import { memoize } from "../../model/memoize.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Source, SysfsData } from "../../snapshot/snapshot.js";
-import { memoize } from "../memoize.js";
 import type { SourceModule } from "../module.js";
 import { citeFunction } from "./cite.js";
 import { readKfd } from "./kfd.js";
@@ -54,6 +54,8 @@ function read(source: Source, _snapshot: Snapshot, cite?: Cite): Facts {
   const hasLinkFiles = data.functions.some(({ files }) => files.max_link_speed);
   const failed = new Set(Object.keys(data.errors).map((path) => path.slice(0, path.lastIndexOf("/"))));
 
+  let lastFolder: string | undefined;
+  let parent: string | undefined;
   for (const entry of data.functions) {
     const cut = entry.path.lastIndexOf("/");
     const address = entry.path.slice(cut + 1);
@@ -61,8 +63,11 @@ function read(source: Source, _snapshot: Snapshot, cite?: Cite): Facts {
     if (paths.has(address)) throw listedTwice(address);
     paths.set(address, entry.path);
     const folder = entry.path.slice(0, cut);
-    if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts, cite));
-    const part = readFunction(entry, address, parents.get(folder));
+    if (folder !== lastFolder) {
+      if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts, cite));
+      [lastFolder, parent] = [folder, parents.get(folder)];
+    }
+    const part = readFunction(entry, address, parent);
     if (failed.size === 0 || !failed.has(entry.path)) {
       if (hasDrivers) part.driver ??= null;
       if (hasLinkFiles && !part.link && !part.suspended) part.portType = -1;

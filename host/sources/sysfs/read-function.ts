@@ -1,9 +1,9 @@
 import { sumKnown } from "../../model/collections.js";
 import type { Attribute, Interface, Part, Port } from "../../model/facts.js";
 import { parseSpeed } from "../../model/link-speed.js";
+import { memoize } from "../../model/memoize.js";
 import type { SysfsFunction } from "../../snapshot/snapshot.js";
 import { known } from "../library/facts.js";
-import { memoize } from "../memoize.js";
 import type { Strings } from "./recorder.js";
 import { applyProductData } from "./vpd.js";
 import { PORT_COUNTERS } from "./walk-function.js";
@@ -21,9 +21,10 @@ export function lastSegment(path: string): string {
 }
 
 /** The names of the single counters vary between kernels; those of the totals do not. */
-const errorTotal = memoize((text) => count(/TOTAL_ERR_\w+ (\d+)/.exec(text)?.[1]));
+const errorTotal = (text: string): number | undefined => count(/TOTAL_ERR_\w+ (\d+)/.exec(text)?.[1]);
+const [correctableIn, nonFatalIn, fatalIn] = [memoize(errorTotal), memoize(errorTotal), memoize(errorTotal)];
 const speedOf = memoize(parseSpeed);
-const targetOf = memoize(lastSegment);
+const targetOf = (link: string | undefined): string | undefined => link && lastSegment(link);
 export const trimmed = memoize((text) => text.trim());
 
 function readPorts(files: Strings, folder: string): Port[] {
@@ -130,9 +131,9 @@ export function readFunction({ files, links, config, vpd }: SysfsFunction, addre
   }
   if (files.aer_dev_correctable !== undefined || files.aer_dev_fatal !== undefined) {
     part.errors = {
-      correctable: errorTotal(files.aer_dev_correctable),
-      nonFatal: errorTotal(files.aer_dev_nonfatal),
-      fatal: errorTotal(files.aer_dev_fatal),
+      correctable: correctableIn(files.aer_dev_correctable),
+      nonFatal: nonFatalIn(files.aer_dev_nonfatal),
+      fatal: fatalIn(files.aer_dev_fatal),
     };
   }
   // Processor internals, most of a server's functions, have none of what follows.

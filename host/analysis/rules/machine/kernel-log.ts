@@ -84,7 +84,7 @@ function withAge({ isPast, runs }: LoggedEvent, { severity, words }: Verdict): V
 
 function eventsOf(machine: Machine): { logs: KernelLog[]; nodes: Map<string, MachineNode> } {
   const logs = machine.readings.flatMap(({ facts }) => facts.log ?? []);
-  const named = (logs.length > 0 ? machine.nodes : []).flatMap((node) =>
+  const named = (logs.some(({ events }) => events.length > 0) ? machine.nodes : []).flatMap((node) =>
     node.origins.flatMap(({ reading, part }) => (reading.facts.log ? [[part.id, node] as const] : [])),
   );
   return { logs, nodes: new Map(named) };

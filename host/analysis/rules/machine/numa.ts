@@ -1,5 +1,6 @@
 import { cpuList } from "../../../core/cpu-mask.js";
 import { groupBy } from "../../../model/collections.js";
+import type { NumaNode } from "../../../model/facts.js";
 import { expandList, formatList } from "../../../model/ranges.js";
 import { listOf } from "../../../wording/words.js";
 import { peersOf } from "../devices.js";
@@ -21,15 +22,17 @@ export const numaRule = defineRule({
   run({ machine }, out) {
     const { cpuNodes } = machine;
     const claimants = new Map<number, number>();
-    const roots = machine.nodes.flatMap(({ part }) =>
-      part.type === "numa-root" && part.numa !== undefined ? { ...part, id: part.numa } : [],
-    );
-    const shared = (machine.system.numaNodes ?? roots).flatMap((node) =>
-      expandList(cpuList(node) ?? "").flatMap((cpu) => {
+    const roots = (): NumaNode[] =>
+      machine.nodes.flatMap(({ part }) =>
+        part.type === "numa-root" && part.numa !== undefined ? { ...part, id: part.numa } : [],
+      );
+    const shared: { cpu: number; ids: string }[] = [];
+    for (const node of machine.system.numaNodes ?? roots()) {
+      for (const cpu of expandList(cpuList(node) ?? "")) {
         if (!claimants.has(cpu)) claimants.set(cpu, node.id);
-        return claimants.get(cpu) === node.id ? [] : { cpu, ids: `${claimants.get(cpu)} and ${node.id}` };
-      }),
-    );
+        else if (claimants.get(cpu) !== node.id) shared.push({ cpu, ids: `${claimants.get(cpu)} and ${node.id}` });
+      }
+    }
     const claims = [...groupBy(shared, ({ ids }) => ids)].map(
       ([ids, own]) => `${ids} both claim CPUs ${formatList(own.map(({ cpu }) => cpu))}`,
     );
