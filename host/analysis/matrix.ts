@@ -1,4 +1,4 @@
-import { className, readConnections } from "../core/connection.js";
+import { className, type PairConnection, readConnections } from "../core/connection.js";
 import type { Machine, MachineNode } from "../core/machine.js";
 import { buildPlanes, UNKNOWN_SWITCHES } from "../core/matrix.js";
 import { withoutUnknowns } from "../model/collections.js";
@@ -29,73 +29,111 @@ export function selectDevices(machine: Machine, set: MatrixOptions["devices"] = 
   );
 }
 
+/** A square matrix whose cells are read when asked for: as arrays, those of 4,096 devices would take gigabytes. */
+export type Cells<Value> = (row: number, column: number) => Value;
+
+type Square = "switches" | "pcie" | "link" | "peerAccess" | "measured" | "allowed";
+
+/** The report, with each matrix as its `Cells`. */
+export type MatrixView = {
+  [Key in keyof MatrixReport]: Key extends Square
+    ? Cells<NonNullable<MatrixReport[Key]>[number][number]>
+    : MatrixReport[Key];
+};
+
+type Entry<Value> = [from: MachineNode | undefined, to: MachineNode | undefined, value: Value];
+
+/** The entries that are between two of `devices`, by row and column. */
+function byPosition<Value>(devices: MachineNode[], entries: Entry<Value>[]): (Map<number, Value> | undefined)[] {
+  const positions = new Map<MachineNode | undefined, number>(devices.map((node, at) => [node, at]));
+  const rows: (Map<number, Value> | undefined)[] = devices.map(() => undefined);
+  for (const [from, to, value] of entries) {
+    const [row, column] = [positions.get(from), positions.get(to)];
+    if (row !== undefined && column !== undefined) rows[row] = (rows[row] ?? new Map()).set(column, value);
+  }
+  return rows;
+}
+
+function bothWays<Value>(connections: PairConnection[], read: (one: PairConnection) => Value): Entry<Value>[] {
+  return connections.flatMap((one): Entry<Value>[] => [
+    [one.a, one.b, read(one)],
+    [one.b, one.a, read(one)],
+  ]);
+}
+
+const CLASS_WORDS = Array.from({ length: 64 }, (_, classes) => className(classes));
+
+function pairCells(machine: Machine, devices: MachineNode[]): Pick<MatrixView, "switches" | "pcie" | "link"> {
+  const size = devices.length;
+  const planes = buildPlanes(machine, devices);
+  const [counts, classes] = [planes.switches.slice(), planes.classes.slice()];
+  const stated = byPosition(
+    devices,
+    bothWays(readConnections(machine), ({ link }) => link),
+  );
+  const pcie: MatrixView["pcie"] = (a, b) => CLASS_WORDS[classes[a * size + b]];
+  return {
+    switches: (a, b) => (counts[a * size + b] === UNKNOWN_SWITCHES ? null : counts[a * size + b]),
+    pcie,
+    link: (a, b) => (stated[a]?.has(b) ? (stated[a].get(b) as string | null) : pcie(a, b)),
+  };
+}
+
+/** `fields`, with each of its `Cells` as rows. */
+function filled(fields: object, devices: unknown[]): object {
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [
+      key,
+      typeof value === "function" ? devices.map((_, a) => devices.map((_, b) => value(a, b))) : value,
+    ]),
+  );
+}
+
 export function pairMatrices(
   machine: Machine,
   devices: MachineNode[],
 ): Pick<MatrixReport, "switches" | "pcie" | "link"> {
-  const planes = buildPlanes(machine, devices);
-  const names = Array.from({ length: 64 }, (_, classes) => className(classes));
-  const rowsOf = <T>(plane: Uint8Array, convert: (cell: number) => T): T[][] =>
-    devices.map((_, row) => devices.map((_, column) => convert(plane[row * devices.length + column])));
-  const switches = rowsOf(planes.switches, (count) => (count === UNKNOWN_SWITCHES ? null : count));
-  const pcie = rowsOf(planes.classes, (classes) => names[classes]);
-
-  const link: (string | null)[][] = pcie.map((row) => row.slice());
-  const positions = new Map(devices.map((node, at) => [node, at]));
-  for (const connection of readConnections(machine)) {
-    const [a, b] = [positions.get(connection.a), positions.get(connection.b)];
-    if (a === undefined || b === undefined) continue;
-    link[a][b] = connection.link;
-    link[b][a] = connection.link;
-  }
-  return { switches, pcie, link };
+  return filled(pairCells(machine, devices), devices) as MatrixReport;
 }
 
-function observedMatrices(
+function observedCells(
   machine: Machine,
   devices: MachineNode[],
-): Pick<MatrixReport, "peerAccess" | "measured" | "allowed"> {
-  const positions = new Map<MachineNode | undefined, number>(devices.map((node, at) => [node, at]));
-  const square = <Value>(
-    cells: [from: MachineNode | undefined, to: MachineNode | undefined, value: Value | null][],
-  ): (Value | null)[][] | undefined => {
-    const shown = cells.filter(([from, to]) => positions.has(from) && positions.has(to));
-    if (shown.length === 0) return undefined;
-    const rows = devices.map(() => Array<Value | null>(devices.length).fill(null));
-    for (const [from, to, value] of shown) rows[positions.get(from) as number][positions.get(to) as number] = value;
-    return rows;
+): Pick<MatrixView, "peerAccess" | "measured" | "allowed"> {
+  const sparse = <Value>(entries: Entry<Value | null>[]): Cells<Value | null> | undefined => {
+    const rows = byPosition(devices, entries);
+    return rows.some(Boolean) ? (a, b) => rows[a]?.get(b) ?? null : undefined;
   };
   const asked = readConnections(machine).filter(({ peerAccess }) => peerAccess !== null);
   const measured = measurementsOf(machine).filter(({ from, to }) => from && to);
   return withoutUnknowns({
-    peerAccess: square(
-      asked.flatMap(({ a, b, peerAccess }): [MachineNode, MachineNode, boolean | null][] => [
-        [a, b, peerAccess],
-        [b, a, peerAccess],
-      ]),
-    ),
-    measured: square(measured.map(({ from, to, gigabytes }) => [from, to, gigabytes])),
-    allowed: square(measured.map(({ from, to }) => [from, to, allowedBetween(from, to)])),
+    peerAccess: sparse(bothWays(asked, ({ peerAccess }) => peerAccess)),
+    measured: sparse(measured.map(({ from, to, gigabytes }) => [from, to, gigabytes])),
+    allowed: sparse(measured.map(({ from, to }) => [from, to, allowedBetween(from, to)])),
   });
 }
 
-/** Switches, PCIe class and best link between each pair of devices. */
-export function matrix(input: MachineInput, options: MatrixOptions = {}): MatrixReport {
-  const machine = analyze(input);
+export function viewMatrix(machine: Machine, options: MatrixOptions = {}): MatrixView {
   const devices = selectDevices(machine, options.devices);
-  const matrices = pairMatrices(machine, devices);
+  const cells = pairCells(machine, devices);
   const notices = [...machineNotices(machine), ...fabricNotices(devices)];
-  const lacksNuma = (row: (string | null)[], a: number): boolean =>
-    devices[a].nearNuma === null && row.some((cell, b) => cell === null && matrices.switches[a][b] !== null);
-  if (matrices.pcie.some(lacksNuma)) notices.push("a class is unknown where a device's NUMA node is not known");
+  const lacksNuma = (node: MachineNode, a: number): boolean =>
+    node.nearNuma === null && devices.some((_, b) => cells.pcie(a, b) === null && cells.switches(a, b) !== null);
+  if (devices.some(lacksNuma)) notices.push("a class is unknown where a device's NUMA node is not known");
   return {
     host: machine.host,
     devices: devices.map(summarizeDevice),
-    ...matrices,
-    ...observedMatrices(machine, devices),
+    ...cells,
+    ...observedCells(machine, devices),
     wiringHidden: machine.wiringHidden,
     switchesInferred: hasInferredSwitches(machine),
     switchesDeclared: hasDeclaredSwitches(machine),
     notices,
   };
+}
+
+/** Switches, PCIe class and best link between each pair of devices. */
+export function matrix(input: MachineInput, options: MatrixOptions = {}): MatrixReport {
+  const view = viewMatrix(analyze(input), options);
+  return filled(view, view.devices) as MatrixReport;
 }

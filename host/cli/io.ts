@@ -7,7 +7,7 @@ import { InputError, naming } from "../snapshot/errors.js";
 import type { Policy } from "../snapshot/generated/policy.js";
 import { enforceLimit } from "../snapshot/limits.js";
 import { saveFile } from "./save-file.js";
-import { pause, STDOUT, writeStream } from "./streams.js";
+import { type Contents, pause, STDOUT, writeStream } from "./streams.js";
 
 export const displayName = (file: string): string => (file === "-" ? "standard input" : file);
 
@@ -116,7 +116,7 @@ function isInput({ dev, ino }: BigIntStats): boolean {
 }
 
 /** To a file, whole or not at all; with no file or `-`, to standard output. */
-export function writeOutput(file: string | undefined, contents: string | Uint8Array): void {
+export function writeOutput(file: string | undefined, contents: Contents): void {
   if (file === undefined || file === "-") withFile("standard output", "write", () => writeStream(STDOUT, contents));
   else {
     withFile(file, "write", () => {

@@ -9,17 +9,17 @@ import {
   fsyncSync,
   lstatSync,
   openSync,
+  readFileSync,
   readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
   type Stats,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { InputError } from "../snapshot/errors.js";
-import { writeStream } from "./streams.js";
+import { type Contents, writeStream } from "./streams.js";
 
 const WRITE_BITS = 0o222;
 
@@ -45,8 +45,23 @@ function inherit(descriptor: number, { uid, gid, mode }: Stats): boolean {
   }
 }
 
+function writeInPlace(file: string, contents: Contents): void {
+  const descriptor = openSync(file, "w");
+  try {
+    writeStream(descriptor, contents);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function takeBack(file: string): Buffer {
+  const bytes = readFileSync(file);
+  rmSync(file);
+  return bytes;
+}
+
 /** Writes beside the target and renames, so that a reader, a kill or a full disk never meets half a file. */
-function replaceFile(target: string, contents: string | Uint8Array, old?: Stats): void {
+function replaceFile(target: string, contents: Contents, old?: Stats): void {
   const temporary = join(
     dirname(target),
     `.${basename(target).slice(0, 200)}.${Math.random().toString(36).slice(2)}.tmp`,
@@ -55,27 +70,27 @@ function replaceFile(target: string, contents: string | Uint8Array, old?: Stats)
   let isAlike = false;
   try {
     try {
-      writeFileSync(descriptor, contents);
+      writeStream(descriptor, contents);
       isAlike = !old || inherit(descriptor, old);
       fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }
     if (isAlike) renameSync(temporary, target);
+    // Somebody else's file stays theirs, and the trial has shown that there is room.
+    else writeInPlace(target, takeBack(temporary));
   } finally {
     rmSync(temporary, { force: true });
   }
-  // Somebody else's file stays theirs, and the trial has shown that there is room.
-  if (!isAlike) writeFileSync(target, contents);
 }
 
-export function saveFile(file: string, contents: string | Uint8Array): void {
+export function saveFile(file: string, contents: Contents): void {
   // This also refuses a loop of links.
   const old = statSync(file, { throwIfNoEntry: false });
   // A device or a named pipe cannot be replaced.
   const target = old && !old.isFile() && !old.isSocket() ? undefined : destination(file);
   if (typeof target === "number") writeStream(target, contents);
-  else if (target === undefined || old?.isSocket() || /[/\\]$/.test(file)) writeFileSync(file, contents);
+  else if (target === undefined || old?.isSocket() || /[/\\]$/.test(file)) writeInPlace(file, contents);
   else {
     if (old && !(old.mode & WRITE_BITS)) throw new InputError("cannot write: the file is read-only");
     if (old) accessSync(target, constants.W_OK);

@@ -9,24 +9,47 @@ export function isTerminal(descriptor: number): boolean {
   return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
 }
 
-/** Throws if it cannot write all of it, unless the reader has left, as `head` does. */
-export function writeStream(descriptor: number, contents: string | Uint8Array): void {
-  // A Windows console takes text, not UTF-8.
-  if (descriptor <= STDERR && isTerminal(descriptor)) {
-    (descriptor === STDOUT ? process.stdout : process.stderr).write(contents);
-    return;
+/** What a command writes: whole, or in pieces where it may be long. */
+export type Contents = string | Uint8Array | Iterable<string>;
+
+const CHUNK_CHARACTERS = 1 << 16;
+
+function* chunksToWrite(contents: Contents): Generator<string | Uint8Array> {
+  if (typeof contents === "string" || contents instanceof Uint8Array) return yield contents;
+  let chunk = "";
+  for (const piece of contents) {
+    chunk += piece;
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    yield chunk;
+    chunk = "";
   }
-  const bytes = typeof contents === "string" ? Buffer.from(contents) : contents;
+  yield chunk;
+}
+
+/** Throws if it cannot write all of it, unless the reader has left, as `head` does. */
+export function writeStream(descriptor: number, contents: Contents): void {
+  // A Windows console takes text, not UTF-8.
+  const shown =
+    descriptor <= STDERR && isTerminal(descriptor) && (descriptor === STDOUT ? process.stdout : process.stderr);
+  for (const chunk of chunksToWrite(contents)) {
+    if (shown) shown.write(chunk);
+    else if (!writeAll(descriptor, typeof chunk === "string" ? Buffer.from(chunk) : chunk)) return;
+  }
+}
+
+/** False if the reader has left. */
+function writeAll(descriptor: number, bytes: Uint8Array): boolean {
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code === "EPIPE" || code === "EOF") return;
+      if (code === "EPIPE" || code === "EOF") return false;
       if (code !== "EAGAIN") throw error;
       pause();
     }
   }
+  return true;
 }
 
 /** For a pipe that another process has made non-blocking. */

@@ -1,4 +1,4 @@
-import { csvFormatRows } from "d3-dsv";
+import { csvFormatRow } from "d3-dsv";
 
 export type Value = string | number | null | undefined;
 
@@ -8,4 +8,7 @@ function cell(value: Value): string {
   return value.replace(/\p{Cc}/gu, " ").replace(/^(?=\s*[=+@-])/, "'");
 }
 
-export const csv = (rows: Value[][]): string => `${csvFormatRows(rows.map((row) => row.map(cell)))}\n`;
+/** Fields of one row, with no end of line. */
+export const csvFields = (values: Value[]): string => csvFormatRow(values.map(cell));
+
+export const csv = (rows: Value[][]): string => `${rows.map(csvFields).join("\n")}\n`;

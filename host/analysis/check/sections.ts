@@ -60,4 +60,4 @@ export function policyFor(identity: Identity, { sections = [], ...common }: Part
   );
 }
 
-export const identityOf = ({ host, system }: Machine): Identity => ({ host, model: system.model });
+export const identityOf = (machine: Machine): Identity => ({ host: machine.host, model: machine.system.model });

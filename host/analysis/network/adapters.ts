@@ -35,8 +35,8 @@ export interface Adapters {
   ports: AdapterPort[];
 }
 
-export const infinibandNics = ({ devices }: Machine): MachineNode[] =>
-  devices.filter(
+export const infinibandNics = (machine: Machine): MachineNode[] =>
+  machine.devices.filter(
     ({ isRdmaNic, isVirtualFunction, part }) =>
       isRdmaNic &&
       !(isVirtualFunction && !part.serials?.guid) &&
@@ -44,8 +44,8 @@ export const infinibandNics = ({ devices }: Machine): MachineNode[] =>
       !(rdmaPorts(part).length > 0 && rdmaPorts(part).every(({ linkLayer }) => linkLayer === "Ethernet")),
   );
 
-export const acceleratorsOf = ({ devices }: Machine): MachineNode[] =>
-  devices.filter((node) => node.isAccelerator && node.isLive && !node.isVirtualFunction);
+export const acceleratorsOf = (machine: Machine): MachineNode[] =>
+  machine.devices.filter((node) => node.isAccelerator && node.isLive && !node.isVirtualFunction);
 
 /** The port that `place` gives each accelerator when a job has them all. */
 export function shareOut(accelerators: MachineNode[], nics: MachineNode[]): ReturnType<typeof findPlacement>["chosen"] {

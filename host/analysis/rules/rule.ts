@@ -112,7 +112,7 @@ export function defineRule<const Name extends string>(rule: MachineRule<Name>): 
 /** For a rule about one vendor's accelerators: the evidence lists all of those, or only other vendors'. */
 export const aboutOnly =
   ({ id, kind }: Vendor) =>
-  ({ devices, readings }: Machine): boolean =>
-    wholeLists(readings).some(({ traits }) => traits.vendor?.id === id) ||
-    (devices.some(({ isAccelerator }) => isAccelerator) &&
-      !devices.some((node) => node.kind === kind && (node.vendorId ?? id) === id));
+  (machine: Machine): boolean =>
+    wholeLists(machine.readings).some(({ traits }) => traits.vendor?.id === id) ||
+    (machine.devices.some(({ isAccelerator }) => isAccelerator) &&
+      !machine.devices.some((node) => node.kind === kind && (node.vendorId ?? id) === id));

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { judgeWithNodes } from "../../analysis/network/index.js";
-import { EXPORT_FORMATS, type ExportOptions, exportAs } from "../../render/exports/index.js";
+import { EXPORT_FORMATS, type ExportOptions, exportPieces } from "../../render/exports/index.js";
 import { writeNetwork } from "../../render/network/index.js";
 import { InputError } from "../../snapshot/errors.js";
 import { defineCommand, NETWORK_OPTION, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
@@ -54,7 +54,12 @@ export const exportCommand = defineCommand({
             format,
             theme,
           })
-        : exportAs(files.length > 0 ? machinesIn(files) : await loadMachine(undefined), { format, all, theme, policy });
+        : exportPieces(files.length > 0 ? machinesIn(files) : await loadMachine(undefined), {
+            format,
+            all,
+            theme,
+            policy,
+          });
     writeOutput(output, text);
     notify(notices);
   },

@@ -1,7 +1,10 @@
-import { DEVICE_SETS, matrix } from "../../analysis/matrix.js";
+import { DEVICE_SETS, viewMatrix } from "../../analysis/matrix.js";
+import { matrixJson } from "../../render/matrix-json.js";
 import { matrixText } from "../../render/text/matrix.js";
-import { CHOOSE_OPTION, defineCommand, FILES_ARGUMENT, OUTPUT_OPTION, printReport, TEXT_OR_JSON } from "../command.js";
+import { CHOOSE_OPTION, defineCommand, FILES_ARGUMENT, OUTPUT_OPTION, TEXT_OR_JSON } from "../command.js";
+import { writeOutput } from "../io.js";
 import { loadMachine } from "../load.js";
+import { notify, terminal } from "../streams.js";
 
 export const matrixCommand = defineCommand({
   usage: "matrix [files..]",
@@ -27,8 +30,12 @@ export const matrixCommand = defineCommand({
     output: OUTPUT_OPTION,
   },
   async run(args) {
-    printReport(matrix(await loadMachine(args.files, args), { devices: args.devices }), args, (report, terminal) =>
-      matrixText(report, terminal, args.full || args.devices === "all"),
+    const view = viewMatrix(await loadMachine(args.files, args), { devices: args.devices });
+    const isFull = args.full || args.devices === "all";
+    writeOutput(
+      args.output,
+      args.format === "json" ? matrixJson(view) : matrixText(view, terminal(args.output), isFull),
     );
+    notify(view.notices);
   },
 });

@@ -1,11 +1,11 @@
 import type { Health } from "../../analysis/check/usable.js";
 import { describe } from "../../analysis/describe.js";
+import type { MatrixView } from "../../analysis/matrix.js";
 import { bestSerial } from "../../analysis/places.js";
 import type { Machine } from "../../core/machine.js";
-import type { MatrixReport } from "../../snapshot/generated/matrix.js";
 import type { TreeNode } from "../../snapshot/generated/show.js";
 import type { Value } from "../csv.js";
-import { csv } from "../csv.js";
+import { csv, csvFields } from "../csv.js";
 
 const COLUMNS: Record<string, (node: TreeNode) => Value> = {
   label: (node) => node.label,
@@ -43,24 +43,30 @@ export function devicesCsv(machines: Iterable<[Machine, Health]>, all = false): 
   return csv(rows);
 }
 
-/** A row for each pair of devices, once. */
-export function pairsCsv(reports: Iterable<MatrixReport>): string {
-  const rows: Value[][] = [["host", "from", "to", "from_address", "to_address", "switches", "pcie", "link"]];
-  for (const { host, devices, switches, pcie, link } of reports) {
-    for (const [a, from] of devices.entries()) {
-      for (let b = a + 1; b < devices.length; b++) {
-        rows.push([
-          host,
-          from.label,
-          devices[b].label,
-          from.address,
-          devices[b].address,
-          switches[a][b],
-          pcie[a][b],
-          link[a][b],
-        ]);
-      }
+type Pairs = Pick<MatrixView, "switches" | "pcie" | "link"> & { host: string; labels: string[]; addresses: string[] };
+
+/** All that the rows need of one machine, with its text as fields. */
+export function pairsOf({ host, devices, switches, pcie, link }: MatrixView): Pairs {
+  const [labels, addresses] = (["label", "address"] as const).map((key) => devices.map((one) => csvFields([one[key]])));
+  return { host: csvFields([host]), labels, addresses, switches, pcie, link };
+}
+
+function rowsFrom(a: number, { host, labels, addresses, switches, pcie, link }: Pairs): string {
+  const [start, middle] = [`${host},${labels[a]},`, `,${addresses[a]},`];
+  let [text, end] = ["", ""];
+  let last: Value[] = [];
+  for (let b = a + 1; b < labels.length; b++) {
+    if (switches(a, b) !== last[0] || pcie(a, b) !== last[1] || link(a, b) !== last[2]) {
+      last = [switches(a, b), pcie(a, b), link(a, b)];
+      end = `,${csvFields(last)}\n`;
     }
+    text += start + labels[b] + middle + addresses[b] + end;
   }
-  return csv(rows);
+  return text;
+}
+
+/** A row for each pair of devices, once. */
+export function* pairsCsv(machines: Pairs[]): Generator<string> {
+  yield csv([["host", "from", "to", "from_address", "to_address", "switches", "pcie", "link"]]);
+  for (const pairs of machines) for (const a of pairs.labels.keys()) yield rowsFrom(a, pairs);
 }

@@ -2,7 +2,7 @@ import { Health } from "../../analysis/check/usable.js";
 import { digest } from "../../analysis/fleet/digest.js";
 import { mapFabric } from "../../analysis/fleet/fabric.js";
 import { analyze, type MachineInput } from "../../analysis/join/analyze.js";
-import { matrix } from "../../analysis/matrix.js";
+import { viewMatrix } from "../../analysis/matrix.js";
 import { machineNotices } from "../../analysis/notices.js";
 import { toFinding } from "../../analysis/rules/run.js";
 import type { Machine } from "../../core/machine.js";
@@ -12,7 +12,7 @@ import type { Policy } from "../../snapshot/generated/policy.js";
 import { Picture, type Theme } from "../picture/index.js";
 import { findingMarks } from "../picture/marks.js";
 import { blockTopology } from "./blocks.js";
-import { devicesCsv, pairsCsv } from "./csv.js";
+import { devicesCsv, pairsCsv, pairsOf } from "./csv.js";
 import { dotGraph } from "./dot.js";
 import type { Exported } from "./exported.js";
 import { gresConf } from "./gres.js";
@@ -65,7 +65,7 @@ function blocks(machines: Iterable<Machine>): Exported {
 function write(
   machines: Iterable<Machine>,
   { format, all, theme = "light", policy }: ExportOptions,
-): Exported | string {
+): Exported | string | Generator<string> {
   const judged = each(machines, (machine): [Machine, Health] => [machine, new Health(machine, policy)]);
   switch (format) {
     case "svg": {
@@ -77,7 +77,10 @@ function write(
     case "csv":
       return devicesCsv(judged, all);
     case "csv-pairs":
-      return pairsCsv(each(machines, (machine) => matrix(machine, { devices: all ? "all" : "default" })));
+      // Every file is read before the first row is written, so that a damaged one leaves no half of a table.
+      return pairsCsv([
+        ...each(machines, (machine) => pairsOf(viewMatrix(machine, { devices: all ? "all" : "default" }))),
+      ]);
     case "nccl":
       return ncclXml(...onlyOne(judged, format));
     case "labels":
@@ -91,8 +94,11 @@ function write(
   }
 }
 
-/** A machine, or for the CSV and Slurm formats several, in a format that another tool loads. */
-export function exportAs(input: MachineInput | Iterable<MachineInput>, options: ExportOptions): Exported {
+/** `exportAs`, with a text that may be too long for one string in pieces. */
+export function exportPieces(
+  input: MachineInput | Iterable<MachineInput>,
+  options: ExportOptions,
+): Omit<Exported, "text"> & { text: string | Generator<string> } {
   const seen = { count: 0, notices: new Set<string>() };
   const machines = function* (): Generator<Machine> {
     for (const machine of each(Symbol.iterator in input ? input : [input], analyze)) {
@@ -103,6 +109,13 @@ export function exportAs(input: MachineInput | Iterable<MachineInput>, options: 
     if (seen.count === 0) throw new InputError("there is nothing to export");
   };
   const written = write(machines(), options);
-  const { text, notices } = typeof written === "string" ? { text: written, notices: [] } : written;
+  const { text, notices } =
+    typeof written === "object" && "notices" in written ? written : { text: written, notices: [] };
   return { text, notices: [...notices, ...(seen.count === 1 ? seen.notices : [])] };
+}
+
+/** A machine, or for the CSV and Slurm formats several, in a format that another tool loads. */
+export function exportAs(input: MachineInput | Iterable<MachineInput>, options: ExportOptions): Exported {
+  const { text, notices } = exportPieces(input, options);
+  return { text: typeof text === "string" ? text : [...text].join(""), notices };
 }

@@ -53,8 +53,17 @@ export function table(terminal: Terminal, heading: string[], rows: string[][]): 
   });
 }
 
-/** Sections with an empty line between them. */
-export function page(sections: (string[] | false)[]): string {
-  const texts = sections.flatMap((lines) => (lines && lines.length > 0 ? lines.join("\n") : []));
-  return `${texts.join("\n\n")}\n`;
+/** Sections with an empty line between them, a line at a time. */
+export function* pagePieces(sections: (Iterable<string> | false | undefined)[]): Generator<string> {
+  let gap = "";
+  for (const lines of sections) {
+    for (const line of lines || []) {
+      yield gap + line;
+      gap = "\n";
+    }
+    gap &&= "\n\n";
+  }
+  yield "\n";
 }
+
+export const page = (sections: (string[] | false)[]): string => [...pagePieces(sections)].join("");
