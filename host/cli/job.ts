@@ -1,7 +1,6 @@
 // The job that this process runs in, and starting a command bound within it.
 
 import { existsSync, readFileSync } from "node:fs";
-import { constants } from "node:os";
 import type { Koffi } from "../collect/koffi.js";
 import { loadKoffi, NO_KOFFI } from "../collect/koffi.js";
 import { distinct } from "../model/collections.js";
@@ -9,7 +8,9 @@ import { expandList, formatList } from "../model/ranges.js";
 import { variablesOf } from "../render/text/place.js";
 import { InputError } from "../snapshot/errors.js";
 import type { PlaceReport } from "../snapshot/generated/place.js";
-import { isTerminal, notify, STDERR } from "./streams.js";
+import { launcher } from "./address-space.js";
+import { runInPlace } from "./child.js";
+import { notify } from "./streams.js";
 
 const { env } = process;
 
@@ -40,9 +41,7 @@ export function jobCpus(isOneOfSeveral: boolean): string | undefined {
     return formatList(bits.flatMap((bit, cpu) => (bit === "1" ? cpu : [])));
   }
   // Open MPI binds each rank to one core or socket, and does not itself run bound.
-  const status = textOf(
-    `/proc/${isOneOfSeveral && "OMPI_COMM_WORLD_LOCAL_RANK" in env ? process.ppid : "self"}/status`,
-  );
+  const status = textOf(`/proc/${isOneOfSeveral && "OMPI_COMM_WORLD_LOCAL_RANK" in env ? launcher : "self"}/status`);
   return /^Cpus_allowed_list:\s*(\S+)/m.exec(status ?? "")?.[1];
 }
 
@@ -76,8 +75,6 @@ function bind(cpus: number[], node: number | undefined): void {
     notify([`memory is not bound to NUMA node ${node}, which this system refuses; it comes from the node of the CPUs`]);
 }
 
-const PASSED_ON = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
-
 /** Runs the command on the devices of the report, or on its rank's, and ends as it ends. */
 export async function runBound([program, ...args]: string[], report: PlaceReport): Promise<void> {
   const variables = variablesOf(report);
@@ -87,19 +84,5 @@ export async function runBound([program, ...args]: string[], report: PlaceReport
     ? devices.flatMap(({ ownCpus }) => expandList(ownCpus as string))
     : [];
   bind(cpus, nodes.length === 1 ? (nodes[0] ?? undefined) : undefined);
-  // Listening first leaves no moment in which a signal would end this process and not the command.
-  for (const signal of PASSED_ON) {
-    // A terminal sends these two to the command itself.
-    const isFromTerminal = (signal === "SIGINT" || signal === "SIGQUIT") && isTerminal(STDERR);
-    process.on(signal, () => isFromTerminal || child.kill(signal));
-  }
-  const child = process
-    .getBuiltinModule("node:child_process")
-    .spawn(program, args, { stdio: "inherit", env: { ...env, ...variables } });
-  process.exitCode = await new Promise<number>((resolve, reject) => {
-    child.on("error", (error: NodeJS.ErrnoException) =>
-      reject(new InputError(`${program}: cannot start it (${error.code})`)),
-    );
-    child.on("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal as NodeJS.Signals]));
-  });
+  await runInPlace(program, args, { env: { ...env, ...variables } });
 }

@@ -1,10 +1,12 @@
 import { InputError } from "../snapshot/errors.js";
+import { needsRestart, restart } from "./address-space.js";
 import { EXIT_COULD_NOT_RUN } from "./command.js";
 import { allCommands, COMMANDS } from "./commands/index.js";
 import { parsePlainly } from "./plain-arguments.js";
 import { tell } from "./streams.js";
 
 async function main(all: string[]): Promise<void> {
+  if (needsRestart()) return restart(all);
   const command = await COMMANDS.get(all[0])?.();
   const split = command?.startsCommand ? all.indexOf("--") : -1;
   const args = split < 0 ? all : all.slice(0, split);

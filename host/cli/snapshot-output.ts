@@ -36,12 +36,13 @@ function targetOf({ host, time }: Snapshot, { output, gzip, dated }: SnapshotOut
   return join(output, `${fileNameOf(host)}${stamp}.json${gzip ? ".gz" : ""}`);
 }
 
-/** Whole or not at all. */
-export function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): void {
+/** Whole or not at all. Returns the file, if it went to one. */
+export function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): string | undefined {
   const text = serializeSnapshot(snapshot, options);
   const target = targetOf(snapshot, options);
   const gzip = options.gzip ?? target?.endsWith(".gz");
   if (gzip && target === undefined && isTerminal(STDOUT))
     throw new InputError("compressed data is not for a terminal; give -o FILE");
   writeOutput(target, gzip ? process.getBuiltinModule("node:zlib").gzipSync(text) : text);
+  return target;
 }

@@ -6,8 +6,21 @@ export type Core = { memory: WebAssembly.Memory } & Record<string, (...values: n
 
 let instance: Core | undefined;
 
+function instantiate(): Core {
+  const module = new WebAssembly.Module(bytes);
+  try {
+    return new WebAssembly.Instance(module).exports as Core;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new Error(
+      "there is no address space for the WebAssembly core: raise `ulimit -v` to 4000000, and start Node with --disable-wasm-trap-handler",
+      { cause: error },
+    );
+  }
+}
+
 export function core(): Core {
-  instance ??= new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Core;
+  instance ??= instantiate();
   return instance;
 }
 

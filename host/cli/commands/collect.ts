@@ -1,9 +1,11 @@
+import { statSync } from "node:fs";
 import { collect, SOURCE_KINDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 import { LIBRARY_OPTIONS, librariesIn, TEXT, TIMEOUT_OPTION } from "../collect-options.js";
-import { defineCommand } from "../command.js";
+import { defineCommand, POLICY_OPTION } from "../command.js";
+import { loadPolicy, withFile } from "../io.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 
@@ -16,12 +18,20 @@ function noticesOf({ sources }: Snapshot, named: string[] = []): string[] {
   return [...new Set(notices)];
 }
 
+/** Or nothing yet. A stream or a device cannot be read back. */
+function isFileOrFolder(output = "-"): boolean {
+  if (output === "-" || /^\/dev\/(fd\/|std)/.test(output)) return false;
+  const stats = withFile(output, "write", () => statSync(output, { throwIfNoEntry: false }));
+  return !stats || stats.isFile() || stats.isDirectory();
+}
+
 export const collectCommand = defineCommand({
   usage: "collect",
   summary: "Write a snapshot of this machine",
   examples: [
     ["collect -o node01.json", "As root, to see ACS, slots and serial numbers"],
     ["collect --gzip -o /shared/fleet/", "From every node, each to a file of its own"],
+    ["collect --digest --policy policy.yaml -o /shared/fleet/", "Also do this node's share of `fleet`"],
     ["collect --root /mnt/saved", "A saved copy of /sys and /proc"],
   ],
   options: {
@@ -31,14 +41,25 @@ export const collectCommand = defineCommand({
     sources: { ...TEXT, describe: `Only these, with commas between: ${SOURCE_KINDS.join(", ")}` },
     ...SNAPSHOT_OPTIONS,
     dated: { type: "boolean", describe: "Keep it in the folder of -o as HOST.TIME.json, for `history`" },
+    digest: {
+      type: "boolean",
+      describe: "Also write the digest that `fleet` would make of it, in .digests/ beside it",
+    },
+    policy: { ...POLICY_OPTION, describe: "With --digest: the policy that `fleet` will be given" },
     ...LIBRARY_OPTIONS,
   },
   async run(args) {
     const { root, host, timeout } = args;
     if (args.dated && (args.output ?? "-") === "-") throw new InputError("--dated needs a folder: give -o DIR/");
+    if (args.digest && !isFileOrFolder(args.output))
+      throw new InputError("--digest needs a file to lie beside: give -o DIR/");
+    if (args.policy !== undefined && !args.digest)
+      throw new InputError("--policy is for --digest; `check --policy` judges a machine");
+    const policy = await loadPolicy(args.policy);
     const sources = args.sources?.split(/[\s,]+/).filter(Boolean);
     const snapshot = await collect({ root, host, timeout, sources, libraries: librariesIn(args) });
-    writeSnapshot(snapshot, args);
+    const file = writeSnapshot(snapshot, args);
     notify(noticesOf(snapshot, sources));
+    if (args.digest) (await import("../fleet/stored-digest.js")).storeDigest(file as string, policy);
   },
 });

@@ -2,23 +2,46 @@
 
 import type { DiffOptions } from "../../analysis/diff/index.js";
 import { pairHosts, reportFleetDiff } from "../../analysis/fleet/diff.js";
-import type { DigestOptions, FleetNode, NodeDigest } from "../../analysis/fleet/digest.js";
+import type { DigestOptions, FleetNode } from "../../analysis/fleet/digest.js";
 import type { FleetOptions, Unreadable } from "../../analysis/fleet/index.js";
 import { reportFleet } from "../../analysis/fleet/index.js";
 import { policyOfMajority } from "../../analysis/fleet/init.js";
+import { groupBy } from "../../model/collections.js";
 import { compareHosts } from "../../model/hosts.js";
 import { fleetDiffVerdicts, fleetVerdicts } from "../../render/gate/fleet.js";
 import { fleetDiffSummary, fleetDiffText, fleetText } from "../../render/text/fleet.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { FleetDiffReport } from "../../snapshot/generated/fleet-diff.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
-import { fleetSummary } from "../../wording/words.js";
+import { fleetSummary, listOf } from "../../wording/words.js";
 import { type GateArguments, printGate, writePolicy } from "../gate.js";
 import { displayName } from "../io.js";
+import { notify } from "../streams.js";
 import { type Location, linesWithin, load, locate } from "./inputs.js";
 import { runTasks } from "./pool.js";
+import { type Distrust, digestMaker } from "./stored-digest.js";
+import type { Digested } from "./tasks.js";
 
-type LocatedNode = FleetNode & { location: Location };
+type LocatedNode = FleetNode & Digested & { location: Location };
+
+const DISTRUSTED: Record<Distrust, string> = {
+  damaged: "is damaged",
+  release: "was made by another release of hopscope",
+  policy: "was made with another policy",
+  snapshot: "is of another snapshot",
+};
+
+/** These are about speed alone, so they are no part of the report. */
+function digestNotices(nodes: LocatedNode[]): string[] {
+  return [
+    ...groupBy(
+      nodes.filter(({ distrusted }) => distrusted),
+      ({ distrusted }) => distrusted as Distrust,
+    ),
+  ].map(
+    ([why, own]) => `the snapshot was read where its digest ${DISTRUSTED[why]}: ${listOf(own.map(({ host }) => host))}`,
+  );
+}
 
 export async function readFleet(
   paths: string[],
@@ -29,18 +52,19 @@ export async function readFleet(
     throw new InputError(`${paths.map(displayName).join(", ")}: there are no snapshots here`);
   const nodes: LocatedNode[] = [];
   const unreadable: Unreadable[] = [];
+  const maker = digestMaker(policy);
   const read = async (batch: Location[]): Promise<void> => {
     for (const [at, result] of (
       await runTasks(
         batch.map((location) => [location]),
-        { policy, forNetwork },
+        { policy, forNetwork, maker },
       )
     ).entries()) {
       const location = batch[at];
       const lines = "reason" in result && linesWithin(location);
       if (lines) await read(lines);
       else if ("reason" in result) unreadable.push(result);
-      else nodes.push(Object.assign(result as NodeDigest, { location, load: () => load(location) }));
+      else nodes.push(Object.assign(result as Digested, { location, load: () => load(location) }));
     }
   };
   await read(locations);
@@ -89,6 +113,7 @@ export async function printFleet(
     policy: options.policy,
     forNetwork: options.network !== undefined,
   });
+  notify(digestNotices(nodes));
   if (args.init) return writePolicy(policyOfMajority(nodes), args.output);
   const report = reportFleet(nodes, unreadable, options);
   printGate(report, args, { verdicts: fleetVerdicts(report), asText: fleetText, summary: fleetSummary(report) });

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { addressLimit } from "../address-space.js";
 import { shippedFile } from "../shipped.js";
 import { isTerminal, STDERR } from "../streams.js";
 import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
@@ -7,6 +8,8 @@ import { type Result, type Task, takeBatches, type Work } from "./tasks.js";
 const TASKS_PER_THREAD = 200;
 /** Each thread has a heap of its own; more of them would outrun the file system. */
 const MOST_THREADS = 16;
+/** Of address space, which `ulimit -v` counts: most of it is reserved and never used. */
+const BYTES_PER_THREAD = 1.5e9;
 const PROGRESS_MILLISECONDS = 100;
 
 function progressLine(total: number): (done: number) => void {
@@ -30,7 +33,8 @@ export async function runTasks(tasks: Task[], options: Work["options"]): Promise
     showProgress?.(done);
   };
 
-  const helpers = Math.min(availableParallelism(), MOST_THREADS, Math.ceil(tasks.length / TASKS_PER_THREAD)) - 1;
+  const room = Math.floor(addressLimit() / BYTES_PER_THREAD);
+  const helpers = Math.min(availableParallelism(), MOST_THREADS, room, Math.ceil(tasks.length / TASKS_PER_THREAD)) - 1;
   const { Worker } = process.getBuiltinModule("node:worker_threads");
   const finished = Promise.all(
     Array.from({ length: helpers }, () => {

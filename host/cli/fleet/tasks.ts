@@ -2,30 +2,40 @@
 
 import type { DiffOptions } from "../../analysis/diff/index.js";
 import type { HostDiff } from "../../analysis/fleet/diff.js";
-
 import { diffHost } from "../../analysis/fleet/diff.js";
 import { type DigestOptions, digest, type NodeDigest } from "../../analysis/fleet/digest.js";
 import { toUnreadable, type Unreadable } from "../../analysis/fleet/index.js";
+import { ADAPTERS } from "../../analysis/network/adapters.js";
 import { type Location, load } from "./inputs.js";
+import { type DigestMaker, type Distrust, storedDigest } from "./stored-digest.js";
 
 /** One snapshot to digest, or two to diff. */
 export type Task = [Location] | [Location, Location];
-export type Result = NodeDigest | HostDiff | Unreadable;
+export type Digested = NodeDigest & { distrusted?: Distrust };
+export type Result = Digested | HostDiff | Unreadable;
 
 export interface Work {
   tasks: Task[];
-  options: DiffOptions & DigestOptions;
+  options: DiffOptions & DigestOptions & { maker?: DigestMaker };
   /** Shared between the threads: the number of the next task. */
   next: Int32Array;
 }
 
 const BATCH = 32;
 
+function digestAt(location: Location, options: Work["options"]): Digested {
+  const { name, path, range, host } = location;
+  const stored = options.maker && !range && !host ? storedDigest(path, options.maker) : undefined;
+  if (typeof stored !== "object")
+    return { ...digest(load(location), name, options.policy, options), distrusted: stored };
+  stored.file = name;
+  if (!options.forNetwork) delete stored.notes[ADAPTERS.name];
+  return stored;
+}
+
 function perform([first, second]: Task, options: Work["options"]): Result {
   try {
-    return second
-      ? diffHost(load(first), load(second), options)
-      : digest(load(first), first.name, options.policy, options);
+    return second ? diffHost(load(first), load(second), options) : digestAt(first, options);
   } catch (error) {
     return toUnreadable((second ?? first).name, error);
   }
