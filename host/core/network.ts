@@ -65,13 +65,34 @@ export class SwitchGraph {
 
   /** The fewest switches from a port of one switch to a port of another, both included; null if there is no way. */
   switchesBetween(a: Numbered, b: Numbered): number | null {
-    const { switches, edges } = this;
-    if (!this.distances) {
-      const pointer = beginJob().leafDistances(sendTable(switches), sendTable(this.trunks), edges);
-      this.distances = viewBytes(pointer, edges * edges).slice();
-    }
-    const count = this.distances[switches.get(Switch.Edge, a.index) * edges + switches.get(Switch.Edge, b.index)];
+    const count = this.leafDistances()[this.edgeOf(a) * this.edges + this.edgeOf(b)];
     return count === UNREACHABLE ? null : count;
+  }
+
+  /** How many pairs of the ports of these switches are so many switches apart, by rising distance. */
+  countPairs(leaves: (Numbered & { ports: unknown[] })[]): { switches: number | null; pairs: number }[] {
+    const distances = this.leafDistances();
+    const [edges, loads] = [leaves.map((leaf) => this.edgeOf(leaf)), leaves.map(({ ports }) => ports.length)];
+    const counts = new Float64Array(256);
+    for (let a = 0; a < leaves.length; a++) {
+      const row = edges[a] * this.edges;
+      counts[1] += (loads[a] * (loads[a] - 1)) / 2;
+      for (let b = 0; b < a; b++) counts[distances[row + edges[b]]] += loads[a] * loads[b];
+    }
+    return [...counts].flatMap((pairs, at) => (pairs > 0 ? { switches: at === UNREACHABLE ? null : at, pairs } : []));
+  }
+
+  private edgeOf({ index }: Numbered): number {
+    return this.switches.get(Switch.Edge, index);
+  }
+
+  private leafDistances(): Uint8Array {
+    const { switches, trunks, edges } = this;
+    this.distances ??= viewBytes(
+      beginJob().leafDistances(sendTable(switches), sendTable(trunks), edges),
+      edges * edges,
+    ).slice();
+    return this.distances;
   }
 
   /** Those with the fewest switches; undefined if there is none. */

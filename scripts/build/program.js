@@ -13,6 +13,7 @@ const REHEARSALS = {
   diff: ["diff", GOOD, FAULTY],
   check: ["check", FAULTY],
   collect: ["import", "examples/npu-server.json"],
+  network: ["network", "examples/fabric.txt"],
   other: ["show", GOOD],
 };
 export const CACHES = {

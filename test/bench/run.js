@@ -1,7 +1,7 @@
 // npm run bench [-- PART…]: each figure beside its reference, measured in one run. Exits 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
 
-const PARTS = ["processes", "in-process", "collect", "matrix", "scaling", "fleet", "analyzer"];
+const PARTS = ["processes", "in-process", "collect", "matrix", "scaling", "fleet", "network", "analyzer"];
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((part) => !PARTS.includes(part));
 if (unknown) throw new Error(`there is no part "${unknown}"; there are ${PARTS.join(", ")}`);

@@ -54,7 +54,11 @@ function addFabric({ name, ...cabling }: Cabling, { fabrics, switches, trunks, p
 function turnUpwards(trunk: Trunk): void {
   const { a, aPort, b, bPort } = trunk;
   const rise = (b.tier ?? 0) - (a.tier ?? 0);
-  if (rise < 0 || (rise === 0 && b.id < a.id)) Object.assign(trunk, { a: b, aPort: bPort, b: a, bPort: aPort });
+  if (rise > 0 || (rise === 0 && a.id <= b.id)) return;
+  trunk.a = b;
+  trunk.aPort = bPort;
+  trunk.b = a;
+  trunk.bPort = aPort;
 }
 
 /** One graph of all the fabrics, whose ports have their hosts. */

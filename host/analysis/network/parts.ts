@@ -79,18 +79,21 @@ export const isTrunk = (cable: Cable): cable is Trunk => "a" in cable;
 export const farEnd = ({ a, b }: Trunk, near: Switch): Switch => (a === near ? b : a);
 
 export const uplinksOf = (lower: Switch): Trunk[] =>
-  lower.trunks.filter((trunk) => (farEnd(trunk, lower).tier ?? 0) > (lower.tier ?? 0));
+  lower.trunks.filter(({ a, b }) => a === lower && b.tier !== a.tier);
 
-export const downlinksOf = (upper: Switch): Cable[] => [
-  ...upper.ports,
-  ...upper.trunks.filter((trunk) => (farEnd(trunk, upper).tier ?? 0) < (upper.tier ?? 0)),
-];
+/** The cables to hosts, and to the switches below. */
+export const countDownlinks = (upper: Switch): number =>
+  upper.trunks.reduce((count, { a, b }) => count + Number(b === upper && a.tier !== b.tier), upper.ports.length);
 
 /** What can come from below over what can go up; null for a switch with no uplink, or if a rate is not known. */
 export function oversubscription(at: Switch): number | null {
-  const [down, up] = [downlinksOf(at), uplinksOf(at)].map((cables) =>
-    cables.reduce((sum, { rate }) => sum + (rate?.gigabits ?? Number.NaN), 0),
-  );
+  let [down, up] = [0, 0];
+  for (const { rate } of at.ports) down += rate?.gigabits ?? Number.NaN;
+  for (const { a, b, rate } of at.trunks) {
+    if (a.tier === b.tier) continue;
+    if (a === at) up += rate?.gigabits ?? Number.NaN;
+    else down += rate?.gigabits ?? Number.NaN;
+  }
   return Number.isFinite(down / up) ? Math.round((100 * down) / up) / 100 : null;
 }
 

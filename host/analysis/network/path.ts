@@ -97,23 +97,31 @@ const overCable = (cable: Cable): Pick<NetworkHop, "link" | "bandwidth" | "cable
   cable: cableId(cable),
 });
 
-/** From the device to the adapter. Ports and bridges are left out, but not the links that lead to them. */
+const ROLES_INSIDE: Partial<Record<PathReport["hops"][number]["role"], NetworkHop["role"]>> = {
+  endpoint: "device",
+  switch: "pcie-switch",
+  "host-bridge": "host-bridge",
+};
+
+/** From the device to the adapter. Ports and bridges are left out, and a link into one leads to what comes next. */
 function hopsInside({ host, port, inside }: End): NetworkHop[] {
   const own = port as HostPort;
   const { slot = null, address = null } = own.seen ?? {};
   const nic: NetworkHop = { role: "nic", host: host.name, name: portName(own), slot, address, ...NO_LINK };
   if (!inside) return [nic];
-  return inside.hops.flatMap(({ role, label, name, address, slot, link }, at): NetworkHop[] => {
-    const wire =
-      link && !link.internal ? { link: linkText(link, true) || null, bandwidth: link.loadedBandwidth } : undefined;
-    if (at === inside.hops.length - 1) return [{ ...nic, ...wire }];
-    if (!wire && role !== "switch" && role !== "endpoint" && role !== "host-bridge") return [];
-    const own =
-      role === "endpoint" ? "device" : role === "switch" ? "pcie-switch" : role === "host-bridge" ? role : "bridge";
-    return [
-      { role: own, host: host.name, name: label || name, slot: at === 0 ? slot : null, address, ...(wire ?? NO_LINK) },
-    ];
-  });
+  const hops: NetworkHop[] = [];
+  let wire: Pick<NetworkHop, "link" | "bandwidth"> = NO_LINK;
+  for (const [at, { role, label, name, address, slot, link }] of inside.hops.entries()) {
+    if (link && !link.internal && (link.loadedBandwidth ?? Infinity) <= (wire.bandwidth ?? Infinity))
+      wire = { link: linkText(link, true) || null, bandwidth: link.loadedBandwidth };
+    const shown = ROLES_INSIDE[role];
+    if (at === inside.hops.length - 1) hops.push({ ...nic, ...wire });
+    else if (shown) {
+      hops.push({ role: shown, host: host.name, name: label || name, slot: at === 0 ? slot : null, address, ...wire });
+      wire = NO_LINK;
+    }
+  }
+  return hops;
 }
 
 /** Each hop has the link by which it is reached, so on the way back the links move up by one. */
@@ -223,10 +231,13 @@ export function findNetworkPath(
   const answer =
     direct && !isAdapter ? direct : { link: "network" as const, operations: [], reason: "an end is an adapter" };
   // Whatever else may join the two, the cables do.
-  const link = answer.link ?? (network?.switches ? "network" : null);
+  const isOnlyKnown = answer.link === null && Boolean(network?.switches);
   return {
     ...answer,
-    link,
+    ...(isOnlyKnown && {
+      link: "network",
+      reason: `the cables join them; whether a faster fabric does too is not known (${answer.reason})`,
+    }),
     from: describe(from, direct?.from),
     to: describe(to, direct?.to),
     network,

@@ -2,29 +2,7 @@ import { compareHosts } from "../../model/hosts.js";
 import type { HostGroup, NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
 import { findGroups } from "./groups.js";
 import { type NetworkJudgement, toNetworkFinding } from "./judge.js";
-import {
-  adapterName,
-  cableId,
-  type Fabric,
-  type HostPort,
-  type Network,
-  oversubscription,
-  uplinksOf,
-} from "./parts.js";
-
-/** The pairs of ports at each distance, from the number of ports on each leaf. */
-function countPairs({ switches }: Fabric, { graph }: Network): NetworkReport["fabrics"][number]["distances"] {
-  const leaves = switches.filter(({ ports }) => ports.length > 0);
-  const pairs: number[] = [];
-  leaves.forEach((a, at) => {
-    for (let other = at; other < leaves.length; other++) {
-      const count = graph.switchesBetween(a, leaves[other]) ?? 0;
-      const own = a.ports.length;
-      pairs[count] = (pairs[count] ?? 0) + (other === at ? (own * (own - 1)) / 2 : own * leaves[other].ports.length);
-    }
-  });
-  return pairs.flatMap((count, switches) => (count > 0 ? { switches: switches || null, pairs: count } : []));
-}
+import { adapterName, cableId, type HostPort, oversubscription, uplinksOf } from "./parts.js";
 
 function describePort(port: HostPort): NetworkPort {
   const { listed, leaf, rate, seen } = port;
@@ -56,7 +34,7 @@ export function reportNetwork({ subject, found, waived, ...outcomes }: NetworkJu
       name: fabric.name,
       whole: fabric.isWhole,
       tiers: fabric.switches.reduce((most, { tier }) => Math.max(most, tier ?? 0), 0),
-      distances: countPairs(fabric, subject),
+      distances: subject.graph.countPairs(fabric.switches.filter((one) => one.ports.length > 0)),
     })),
     switches: switches
       .toSorted((a, b) => (a.tier ?? 0) - (b.tier ?? 0) || compareHosts(a.name, b.name))

@@ -2,29 +2,36 @@
 
 import { groupBy } from "../../model/collections.js";
 import { excerpt, lineError } from "../text/paste.js";
-import { damaged, type End, type Format, type Link, toGuid } from "./cables.js";
+import {
+  type CableLine,
+  type Cables,
+  type Device,
+  damaged,
+  type Format,
+  type Link,
+  type Reader,
+  toGuid,
+} from "./cables.js";
 import { rateOf, speedNamed } from "./rates.js";
 
 const HEADING = /^\s*(?:Switch:?\s+0x([\da-f]{16})|CA:|Router:)\s*(.*):\s*$/i;
 const END = String.raw`(\d+)\s+(\d{1,3})\[[\s\d]*\]`;
 const NEAR = String.raw`^\s*(?:0x([\da-f]{16})\s+(?:"(.*?)"\s+)?)?${END}`;
 const FAR = String.raw`(?:0x([\da-f]{16})\s+)?${END}\s+"(.*)"\s*\((.*)\)`;
-const CABLE = new RegExp(String.raw`${NEAR}\s*==\((.*)\)==>\s*(?:${FAR}|\[\s*\]\s+"")`, "i");
+const CABLE = new RegExp(String.raw`${NEAR}\s*==\((.*?)\)==>\s*(?:${FAR}|\[\s*\]\s+"")`, "i");
 const RATE = /(\d+)X\s+([\d.]+)\s*Gbps(\s*\(FDR10\))?/i;
 const MEANT = /\d\[[\s\d]*\]\s*==|\)==>/;
 const SWITCH_WORDS = /^MF\d+;|switch|quantum|infiniscale/i;
 /** No adapter has more. */
 const MOST_ADAPTER_PORTS = 4;
 
-interface Line {
-  near: End;
-  nearLid: number;
-  far: End;
-  farLid: number;
-  link: Link;
-  number: number;
-  /** With -l there are no headings, so the kind of the near end is not said either. */
-  isHeaded: boolean;
+/** A port that no subnet manager has reached has the LID 0, or on some adapters 65535. */
+const isAssigned = (lid: number): boolean => lid > 0 && lid < 0xc000;
+
+/** A device whose kind no heading has told. */
+interface Guess extends Device {
+  firstPort: number;
+  lid: number;
 }
 
 function linkOf(state: string, remark: string): Link {
@@ -37,95 +44,104 @@ function linkOf(state: string, remark: string): Link {
   };
 }
 
-function parse(texts: string[]): Line[] {
-  const lines: Line[] = [];
-  const links = new Map<string, Link>();
-  let heading: { guid: string | null; description: string } | undefined;
-  for (let at = 0; at < texts.length; at++) {
-    const match = CABLE.exec(texts[at]);
-    if (!match) {
-      const head = HEADING.exec(texts[at]);
-      if (head) heading = { guid: head[1] ? toGuid(head[1]) : null, description: head[2].trim() };
-      else if (MEANT.test(texts[at])) throw damaged(at + 1, texts[at]);
-      continue;
-    }
-    const [, guid, description, nearLid, port, state, farGuid, farLid, farPort, farDescription, remark] = match;
-    if (farLid === undefined) continue;
-    // The tail of a listing may start among the lines of a node whose heading is lost.
-    if (!guid && !heading?.guid) {
-      if (heading) throw lineError(at + 1, "a switch's port has no heading above it");
-      continue;
-    }
-    const link = links.get(state + remark) ?? linkOf(state, remark);
-    links.set(state + remark, link);
-    lines.push({
-      near: {
-        isSwitch: !guid,
-        guid: guid ? toGuid(guid) : (heading?.guid ?? null),
-        port: Number(port),
-        description: description?.trim() ?? heading?.description ?? "",
-      },
-      nearLid: Number(nearLid),
-      far: {
-        isSwitch: false,
-        guid: farGuid ? toGuid(farGuid) : null,
-        port: Number(farPort),
-        description: farDescription.trim(),
-      },
-      farLid: Number(farLid),
-      link,
-      number: at + 1,
-      isHeaded: description === undefined,
-    });
-  }
-  return lines;
-}
-
-/** Each port of an adapter has a GUID and a LID of its own, and all ports of a switch share one. */
-function looksLikeSwitch(ends: End[]): boolean {
-  return ends.some(
-    ({ port, description }) => port !== ends[0].port || port > MOST_ADAPTER_PORTS || SWITCH_WORDS.test(description),
-  );
-}
-
-function settleByGuid(lines: Line[]): void {
-  const ends = lines.flatMap(({ near, far }) => [near, far]);
-  for (const same of groupBy(ends, ({ guid }) => guid).values()) {
-    const isSwitch = looksLikeSwitch(same);
-    for (const end of same) end.isSwitch = isSwitch;
-  }
-}
-
-function settleByLid(lines: Line[]): void {
-  const byLid = new Map(lines.map(({ near, nearLid }) => [nearLid, near]));
-  for (const [lid, own] of groupBy(lines, ({ farLid }) => farLid)) {
-    if (lid === 0) continue;
-    const known = byLid.get(lid);
-    const isSwitch = known?.isSwitch ?? (!own[0].near.isSwitch || looksLikeSwitch(own.map(({ far }) => far)));
-    for (const { far } of own) {
-      far.isSwitch = isSwitch;
-      far.guid = known?.guid ?? null;
-      far.key = `lid ${lid}`;
-    }
-  }
+function guess(guid: string | null, lid: number, port: number, text: string): Guess {
+  const description = text.trim();
+  const isSwitch = port > MOST_ADAPTER_PORTS || SWITCH_WORDS.test(description);
+  return { isSwitch, guid, key: isAssigned(lid) ? `lid ${lid}` : description, description, firstPort: port, lid };
 }
 
 /** Without a subnet manager there are no LIDs, and the far end is the one whose own line points back. */
-function settleByDescription(lines: Line[]): void {
-  const unsettled = lines.filter(({ farLid }) => farLid === 0);
-  if (unsettled.length === 0) return;
-  const keyOf = (from: End, to: End): string => [from.description, from.port, to.description, to.port].join("\n");
-  const byEnds = groupBy(lines, ({ near, far }) => keyOf(near, far));
-  for (const { near, far, number } of unsettled) {
-    const back = byEnds.get(keyOf(far, near)) ?? [];
+function settleByDescription(lines: CableLine[], unsettled: CableLine[]): void {
+  const keyOf = (from: Device, fromPort: number, to: Device, toPort: number): string =>
+    [from.description, fromPort, to.description, toPort].join("\n");
+  const byEnds = groupBy(lines, ({ near, nearPort, far, farPort }) => keyOf(near, nearPort, far, farPort));
+  for (const line of unsettled) {
+    const { near, nearPort, far, farPort, number } = line;
+    const back = byEnds.get(keyOf(far, farPort, near, nearPort)) ?? [];
     if (back.length > 1)
       throw lineError(
         number,
         `${excerpt(far.description)} has no LID, and others have its description; use iblinkinfo -l or ibnetdiscover`,
       );
-    far.isSwitch = back[0]?.near.isSwitch ?? (!near.isSwitch || looksLikeSwitch([far]));
-    far.guid = back[0]?.near.guid ?? null;
-    far.key = far.description;
+    line.far = back[0]?.near ?? far;
+  }
+}
+
+class LinkReader implements Reader {
+  private readonly lines: CableLine[] = [];
+  private readonly withoutLid: CableLine[] = [];
+  private readonly links = new Map<string, Link>();
+  /** By the GUID's digits with -l, and else by LID. */
+  private readonly guesses = new Map<string | number, Guess>();
+  private readonly headed = new Map<number, Device>();
+  private heading?: Device;
+
+  constructor(private readonly cables: Cables) {}
+
+  read(text: string, number: number): void {
+    const match = CABLE.exec(text);
+    if (!match) {
+      const head = HEADING.exec(text);
+      if (head)
+        this.heading = { isSwitch: !!head[1], guid: head[1] ? toGuid(head[1]) : null, description: head[2].trim() };
+      else if (MEANT.test(text)) throw damaged(number, text);
+      return;
+    }
+    if (match[7] === undefined) return;
+    const nearPort = Number(match[4]);
+    const near = this.nearEnd(match[1], match[2], Number(match[3]), nearPort, number);
+    if (!near) return;
+    const farLid = Number(match[7]);
+    const farPort = Number(match[8]);
+    const far = this.sighted(match[6], farLid, farPort, match[9]);
+    // Under a heading, an adapter is taken to be cabled to a switch until that end has a heading too.
+    if (!match[6] && !near.isSwitch) far.isSwitch = true;
+    const line = { near, nearPort, far, farPort, link: this.linkOf(match[5], match[10]), number };
+    this.lines.push(line);
+    if (!far.guid && !isAssigned(farLid)) this.withoutLid.push(line);
+  }
+
+  finish(): void {
+    for (const line of this.lines) if (!line.far.guid) line.far = this.headed.get((line.far as Guess).lid) ?? line.far;
+    if (this.withoutLid.length > 0) settleByDescription(this.lines, this.withoutLid);
+    for (const line of this.lines) this.cables.add(line);
+  }
+
+  private nearEnd(
+    digits: string | undefined,
+    text: string | undefined,
+    lid: number,
+    port: number,
+    number: number,
+  ): Device | undefined {
+    if (text !== undefined) return this.sighted(digits, lid, port, text);
+    const { heading } = this;
+    if (!digits && heading?.isSwitch === false) throw lineError(number, "a switch's port has no heading above it");
+    // The tail of a listing may start among the lines of a switch whose heading is lost.
+    const near = digits ? { isSwitch: false, guid: toGuid(digits), description: heading?.description ?? "" } : heading;
+    if (near && isAssigned(lid)) this.headed.set(lid, near);
+    return near;
+  }
+
+  /** Each port of an adapter has a GUID and a LID of its own, and all ports of a switch share one. */
+  private sighted(digits: string | undefined, lid: number, port: number, description: string): Guess {
+    let device = this.guesses.get(digits ?? lid);
+    if (!device) {
+      device = guess(digits ? toGuid(digits) : null, lid, port, description);
+      if (digits || isAssigned(lid)) this.guesses.set(digits ?? lid, device);
+    }
+    device.isSwitch ||= port !== device.firstPort;
+    return device;
+  }
+
+  private linkOf(state: string, remark: string): Link {
+    const key = remark.length > 1 ? state + remark : state;
+    let link = this.links.get(key);
+    if (!link) {
+      link = linkOf(state, remark);
+      this.links.set(key, link);
+    }
+    return link;
   }
 }
 
@@ -135,12 +151,5 @@ export const iblinkinfo: Format = {
     { pattern: CABLE, guids: [1, 6], descriptions: [2, 9] },
     { pattern: HEADING, guids: [1], descriptions: [2] },
   ],
-  read(texts, cables) {
-    const lines = parse(texts);
-    const headed = lines.filter(({ isHeaded }) => isHeaded);
-    settleByGuid(lines.filter(({ isHeaded }) => !isHeaded));
-    settleByLid(headed);
-    settleByDescription(headed);
-    for (const { near, far, link, number } of lines) cables.add(near, far, link, number);
-  },
+  reader: (cables) => new LinkReader(cables),
 };

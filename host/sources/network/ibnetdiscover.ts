@@ -1,7 +1,7 @@
 // ibnetdiscover's topology file: a record for each node, with a line for each of its cables.
 
 import { lineError } from "../text/paste.js";
-import { damaged, type End, type Format, toGuid } from "./cables.js";
+import { type Device, damaged, type Format, switchesByDigits, toGuid } from "./cables.js";
 import { rateOf } from "./rates.js";
 
 const RECORD = /^\s*(?:Switch|Ca|Hca|Rt)\s+\d+\s+"([SHR])-([\da-f]{1,16})"[^#]*(?:#[^"]*"(.*)")?/i;
@@ -13,11 +13,14 @@ const CABLE = new RegExp(
 );
 const MEANT = /^\s*(\[\d+\](\s*"|\(|\[|\s*$)|(Switch|Ca)\s+\d+\s+")/i;
 
-function endOf(type: string, node: string, portGuid: string | undefined, port: string, description: string): End {
-  return type === "S" || type === "s"
-    ? { isSwitch: true, guid: node, port: Number(port), description }
-    : { isSwitch: false, guid: portGuid ? toGuid(portGuid) : null, nodeGuid: node, port: Number(port), description };
-}
+const isSwitch = (type: string): boolean => type === "S" || type === "s";
+
+const adapterPort = (nodeGuid: string, digits: string | undefined, description: string): Device => ({
+  isSwitch: false,
+  guid: digits ? toGuid(digits) : null,
+  nodeGuid,
+  description,
+});
 
 export const ibnetdiscover: Format = {
   mark: /\b(?:Switch|Ca)[^\S\n]+\d+[^\S\n]+"[SH]-[\da-f]{16}"/i,
@@ -25,23 +28,29 @@ export const ibnetdiscover: Format = {
     { pattern: CABLE, guids: [2, 4, 6], descriptions: [7] },
     { pattern: RECORD, guids: [2], descriptions: [3] },
   ],
-  read(lines, cables) {
-    let record: { type: string; guid: string; description: string } | undefined;
-    for (let at = 0; at < lines.length; at++) {
-      const line = lines[at];
-      const cable = CABLE.exec(line);
+  reader(cables) {
+    const switchOf = switchesByDigits();
+    let record: Device | undefined;
+    const read = (text: string, number: number): void => {
+      const cable = CABLE.exec(text);
       if (cable) {
-        if (!record) throw lineError(at + 1, "a cable comes before any switch or adapter, so the start is cut off");
-        const near = endOf(record.type, record.guid, cable[2], cable[1], record.description);
-        const far = endOf(cable[3], toGuid(cable[4]), cable[6], cable[5], cable[7]);
-        cables.add(near, far, { rate: rateOf(cable[8], cable[9]) }, at + 1);
-        continue;
+        if (!record) throw lineError(number, "a cable comes before any switch or adapter, so the start is cut off");
+        cables.add({
+          near: record.isSwitch ? record : adapterPort(record.guid as string, cable[2], record.description),
+          nearPort: Number(cable[1]),
+          far: isSwitch(cable[3]) ? switchOf(cable[4], cable[7]) : adapterPort(toGuid(cable[4]), cable[6], cable[7]),
+          farPort: Number(cable[5]),
+          link: { rate: rateOf(cable[8], cable[9]) },
+          number,
+        });
+        return;
       }
-      const head = RECORD.exec(line);
+      const head = RECORD.exec(text);
       if (head) {
-        record = { type: head[1].toUpperCase(), guid: toGuid(head[2]), description: head[3] ?? "" };
-        if (record.type === "S") cables.addSwitch(record);
-      } else if (MEANT.test(line)) throw damaged(at + 1, line);
-    }
+        record = { isSwitch: isSwitch(head[1]), guid: toGuid(head[2]), description: head[3] ?? "" };
+        if (record.isSwitch) cables.addSwitch(record);
+      } else if (MEANT.test(text)) throw damaged(number, text);
+    };
+    return { read };
   },
 };

@@ -16,24 +16,26 @@ const FORMATS = [ibnetdiscover, portList, iblinkinfo];
 const PIECE = 1 << 19;
 const LONGEST_LINE = 1000;
 
-function linesOf(text: string): string[] {
-  const lines: string[] = [];
-  for (let start = 0; start < text.length; ) {
+function* piecesOf(text: string): Generator<string[]> {
+  for (let start = 0, count = 0; start < text.length; ) {
     const end = text.indexOf("\n", start + PIECE) + 1 || text.length;
-    const own = cleanPaste(text.slice(start, end)).split("\n");
-    if (end < text.length) own.pop();
-    for (const line of own) lines.push(line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE) : line);
-    enforceLimit("listingLines", lines.length, "lines");
+    const lines = cleanPaste(text.slice(start, end)).split("\n");
+    if (end < text.length) lines.pop();
+    count += lines.length;
+    enforceLimit("listingLines", count, "lines");
+    yield lines.map((line) => (line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE) : line));
     start = end;
   }
-  return lines;
 }
 
-function formatOf(lines: string[]): { format: Format; line: string } | undefined {
-  for (const line of lines) {
-    const format = FORMATS.find(({ mark }) => mark.test(line));
-    if (format) return { format, line };
+function formatOf(text: string): { format: Format; line: string } {
+  for (const lines of piecesOf(text)) {
+    for (const line of lines) {
+      const format = FORMATS.find(({ mark }) => mark.test(line));
+      if (format) return { format, line };
+    }
   }
+  throw new InputError("not the output of ibnetdiscover or iblinkinfo");
 }
 
 function textOf(input: Uint8Array | string): string {
@@ -52,20 +54,30 @@ export function isCabling(input: Uint8Array | string): boolean {
   );
 }
 
+/** `see` is given each line as it is read. */
 export function readListing(
   input: Uint8Array | string,
   name: string,
-): { format: Format; lines: string[]; cabling: Cabling } {
+  see?: (line: string) => void,
+): { format: Format; cabling: Cabling } {
   return naming(name, () => {
     enforceLimit("fileBytes", input.length, "bytes");
-    const raw = linesOf(textOf(typeof input === "string" ? input : decompress(input)));
-    const { format, line = "" } = formatOf(raw) ?? {};
-    if (!format) throw new InputError("not the output of ibnetdiscover or iblinkinfo");
-    const hasPrefix = withoutPrefixes([line, line, line])[0] !== line;
+    const text = textOf(typeof input === "string" ? input : decompress(input));
+    const { format, line: first } = formatOf(text);
+    // A host's name before a line is known by its coming three times.
+    const sample = [first, first, first];
+    const hasPrefix = withoutPrefixes(sample)[0] !== first;
     const cables = new Cables();
-    const lines = hasPrefix ? withoutPrefixes(raw) : raw;
-    format.read(lines, cables);
-    return { format, lines, cabling: cables.finish(name) };
+    const reader = format.reader(cables);
+    let number = 0;
+    for (const lines of piecesOf(text)) {
+      for (const line of hasPrefix ? withoutPrefixes([...sample, ...lines]).slice(sample.length) : lines) {
+        reader.read(line, ++number);
+        see?.(line);
+      }
+    }
+    reader.finish?.();
+    return { format, cabling: cables.finish(name) };
   });
 }
 

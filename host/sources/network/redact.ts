@@ -22,7 +22,8 @@ function redactDescription(description: string, isSwitch: boolean, redactor: Red
 
 /** Only the lines that are understood, with stand-ins for GUIDs and descriptions. */
 export function redactListing(input: Uint8Array | string, name: string, redactor: Redactor): string {
-  const { format, lines, cabling } = readListing(input, name);
+  const lines: string[] = [];
+  const { format, cabling } = readListing(input, name, (line) => lines.push(line));
   const switches = new Set(cabling.switches.map(({ description }) => description));
   const known = new Map<string, string>();
   const describe = (text: string): string => {

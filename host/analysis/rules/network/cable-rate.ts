@@ -18,6 +18,8 @@ interface Rated {
 
 /** The rate that most have; between equals, the higher. */
 function usualRate(cables: Rated[]): Rate | undefined {
+  const first = cables[0]?.rate;
+  if (cables.every(({ rate }) => rate === first)) return first ?? undefined;
   const counts = new Map<Rate, number>();
   for (const { rate } of cables) if (rate) counts.set(rate, (counts.get(rate) ?? 0) + 1);
   return [...counts].sort(([a, own], [b, other]) => other - own || b.gigabits - a.gigabits)[0]?.[0];
@@ -42,6 +44,7 @@ function holdTrunks({ switches, trunks }: Network, best: number[], slow: Slow, o
     const { a, b, rate } = trunk;
     if (!rate) continue;
     if (a.trunks.length + b.trunks.length > 2) out.fine();
+    if (rate === usual[a.index] && rate === usual[b.index]) continue;
     const isBetter = (other?: Rate): boolean =>
       other !== undefined && other.gigabits > rate.gigabits && other.gigabits <= Math.min(best[a.index], best[b.index]);
     const better = isBetter(usual[a.index]) ? usual[a.index] : isBetter(usual[b.index]) ? usual[b.index] : undefined;

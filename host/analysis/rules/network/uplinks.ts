@@ -1,6 +1,6 @@
 import { distinct, groupBy, groupsOf } from "../../../model/collections.js";
 import { listOf, plural } from "../../../wording/words.js";
-import { downlinksOf, farEnd, oversubscription, type Switch, uplinksOf } from "../../network/parts.js";
+import { countDownlinks, farEnd, oversubscription, type Switch, uplinksOf } from "../../network/parts.js";
 import { IS_EXTRACT, type NetworkFault, type NetworkRule } from "./rule.js";
 
 interface Lower {
@@ -17,9 +17,9 @@ function describe(at: Switch): Lower {
   const uplinks = uplinksOf(at);
   const uppers = new Map<Switch, number>();
   for (const trunk of uplinks) uppers.set(farEnd(trunk, at), (uppers.get(farEnd(trunk, at)) ?? 0) + 1);
-  const hosts = at.ports.flatMap(({ host }) => host ?? []);
-  const family = groupsOf(hosts, (host) => host.family)[0]?.[0].family;
-  return { at, uplinks: uplinks.length, load: downlinksOf(at).length, uppers, family };
+  const named = at.ports.filter(({ host }) => host);
+  const family = groupsOf(named, ({ host }) => host?.family)[0]?.[0].host?.family;
+  return { at, uplinks: uplinks.length, load: countDownlinks(at), uppers, family };
 }
 
 /** Those with the count that most have; between equals, the higher. */
