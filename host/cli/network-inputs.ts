@@ -7,7 +7,7 @@ import { InputError } from "../snapshot/errors.js";
 import type { Policy } from "../snapshot/generated/policy.js";
 import { isGzip } from "../sources/archive/decompress.js";
 import { isCabling, openCabling } from "../sources/network/index.js";
-import type { readFleet } from "./fleet/index.js";
+import { readFleet } from "./fleet/index.js";
 import { chunksOf, displayName, peekStandardInput, readBytes, withDescriptor } from "./io.js";
 
 /** Enough to get past the progress lines that `ibnetdiscover -s` prints first. */
@@ -38,7 +38,7 @@ export function isCablingFile(file: string): boolean {
 
 type Node = Awaited<ReturnType<typeof readFleet>>["nodes"][number];
 
-export async function loadNodes(paths: string[], policy?: Policy): Promise<ReadNodes<Node>> {
+export async function loadNodes(paths: string[], listings?: Cabling[], policy?: Policy): Promise<ReadNodes<Node>> {
   if (paths.length === 0) return { nodes: [], unreadable: [] };
-  return (await import("./fleet/index.js")).readFleet(paths, { policy, forNetwork: true });
+  return readFleet(paths, { policy, forNetwork: true, listings });
 }

@@ -52,7 +52,7 @@ export class Fabric {
   }
 
   remove(name) {
-    for (const port of [...this.find(name).cables.keys()]) this.unplug(name, port);
+    for (const port of this.find(name).cables.keys()) this.unplug(name, port);
   }
 
   swap(one, other) {

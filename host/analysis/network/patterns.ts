@@ -21,6 +21,8 @@ interface Build {
   members: Member[];
   /** The ports that most of each group put on one leaf of that group. */
   rails: Set<string>;
+  /** Whether some ports may be in rails, but too many hosts differ to tell which are right. */
+  isInDoubt: boolean;
 }
 
 /** Where the hosts of one build and one group have their ports. */
@@ -63,7 +65,7 @@ function findBuilds(members: Member[]): Build[] {
     for (const kind of kinds.sort((a, b) => b.length - a.length || b[0].keys.length - a[0].keys.length)) {
       const build = builds.slice(0, MOST_BUILDS).find((one) => isVariant(kind, one));
       if (build) build.members = build.members.concat(kind);
-      else builds.push({ keys: kind[0].keys, usual: kind, members: kind, rails: new Set() });
+      else builds.push({ keys: kind[0].keys, usual: kind, members: kind, rails: new Set(), isInDoubt: false });
     }
     return builds;
   });
@@ -106,10 +108,15 @@ function settleRails(build: Build, patterns: Pattern[]): void {
       });
     }
   }
-  const isFew = (count: number, all: number): boolean => all > 2 && count <= Math.max(1, all / 4);
+  const isFew = (count: number, all: number, share = 1 / 4): boolean => all > 2 && count <= Math.max(1, all * share);
   const solid = [...tallies.values()].filter(({ all, off }) => isFew(off, all));
   if (2 * solid.length < tallies.size) return;
-  for (const [key, { all, off, foreign }] of tallies) if (2 * off < all && isFew(foreign, all)) build.rails.add(key);
+  const own = [...tallies].filter(([, { all, foreign }]) => isFew(foreign, all));
+  // With two leaves to choose from, half of the ports are right by chance.
+  const hasTwo = patterns.every(({ leaves }) => new Set(leaves.values()).size <= 2);
+  const isChance = hasTwo && own.some(([, { all, off }]) => !isFew(off, all, 1 / 6));
+  for (const [key, { all, off }] of own) if (!isChance && 2 * off < all) build.rails.add(key);
+  build.isInDoubt = build.rails.size < own.length;
 }
 
 /** None where all ports are on one leaf, as at the top of a rack. */
@@ -160,7 +167,7 @@ function fit(member: Member, pattern: Pattern, isOrderKnown: boolean): Fit {
     const belongs = rails.length > 0 && hasMost && build.rails.has(key) && leaves.get(key);
     return belongs && belongs !== port.leaf ? { port, belongs } : [];
   });
-  const isUndecided = !keys || keys.some((key = "") => build.rails.has(key) && !leaves.has(key));
+  const isUndecided = !keys || build.isInDoubt || keys.some((key = "") => build.rails.has(key) && !leaves.has(key));
   const lacks = build.keys.flatMap((key, at) => {
     if (!isPeer || !keys || keys.includes(key)) return [];
     const isGroupWide = members.length > 1 && !members.some((other) => other.keys.includes(key));
@@ -168,6 +175,18 @@ function fit(member: Member, pattern: Pattern, isOrderKnown: boolean): Fit {
   });
   const isInRails = rails.length > 0 && isPeer ? (isUndecided && strays.length === 0 ? undefined : true) : false;
   return { isInRails, strays, hasPeers: isPeer && build.usual.length > 1, lacks, rails };
+}
+
+/** Whatever its name, a host with all of a pattern's four or more rails, two of them crossed, is built like the rest. */
+function isCrossedTwin({ keys, ports }: Member, pattern: Pattern): boolean {
+  const usual = leavesInOrder(pattern);
+  const off = ports.flatMap(({ leaf }, at) => (leaf === usual[at] ? [] : at));
+  return (
+    railsOf(pattern).length >= 4 &&
+    `${keys}` === `${pattern.build.keys}` &&
+    off.length === 2 &&
+    off.every((at, which) => ports[at].leaf === usual[off[1 - which]])
+  );
 }
 
 function fitMembers(members: Member[], network: Network): Map<Host, Fit> {
@@ -190,10 +209,14 @@ function fitMembers(members: Member[], network: Network): Map<Host, Fit> {
     for (const pattern of own) {
       const [{ host, family }] = pattern.members;
       // Too few to vote, as where a host names its ports in its own way: the rest of the group is the pattern.
-      const main = pattern.members.length < 3 && railFamilies.has(family) && largest.get(host.group);
+      const rest = pattern.members.length < 3 ? largest.get(host.group) : undefined;
       for (const member of pattern.members) {
-        const found = fit(member, main || pattern, 2 * inOrder.length >= build.usual.length);
-        if (found.isInRails === false && build.rails.size > 1 && pattern.leaves.size < 2) found.isInRails = undefined;
+        const isLikeRest =
+          rest &&
+          (railFamilies.has(family) || (member.host.adapters?.accelerators !== 0 && isCrossedTwin(member, rest)));
+        const found = fit(member, isLikeRest ? rest : pattern, 2 * inOrder.length >= build.usual.length);
+        const isOpen = build.isInDoubt || (build.rails.size > 1 && pattern.leaves.size < 2);
+        if (found.isInRails === false && isOpen) found.isInRails = undefined;
         fits.set(member.host, found);
       }
     }

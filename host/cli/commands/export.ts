@@ -48,9 +48,10 @@ export const exportCommand = defineCommand({
     const policy = await loadPolicy(args.policy);
     const listings = [...(args.network ?? []), ...files.filter(isCablingFile)];
     const snapshots = files.filter((file) => !listings.includes(file));
+    const cablings = loadCablings(listings);
     const { text, notices } =
       listings.length > 0
-        ? writeNetwork(judgeWithNodes(loadCablings(listings), await loadNodes(snapshots, policy), { policy }), {
+        ? writeNetwork(judgeWithNodes(cablings, await loadNodes(snapshots, cablings, policy), { policy }), {
             format,
             theme,
           })

@@ -3,6 +3,7 @@ import { judgeWithNodes } from "../../analysis/network/index.js";
 import { reportNetwork } from "../../analysis/network/report.js";
 import { networkVerdicts } from "../../render/gate/fleet.js";
 import { networkText } from "../../render/text/network.js";
+import { InputError } from "../../snapshot/errors.js";
 import { networkSummary } from "../../wording/network.js";
 import { defineCommand, FAIL_ON_OPTION, GATE_FORMAT_OPTION, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
 import { printGate } from "../gate.js";
@@ -37,13 +38,18 @@ export const networkCommand = defineCommand({
   async run(args) {
     const policy = await loadPolicy(args.policy);
     const [first, ...others] = args.files;
-    const isPipe = (file: string): boolean => statSync(file, { throwIfNoEntry: false })?.isFIFO() === true;
+    const stats = statSync(first, { throwIfNoEntry: false });
     const more = others.filter(isCablingFile);
+    if (more.length === 0 && stats?.isDirectory())
+      throw new InputError(
+        `${first} is a folder, and no listing; also name the file that ibnetdiscover or iblinkinfo wrote`,
+      );
     // The first file is a listing, which may come through a pipe, unless only a later one is.
-    const listings = more.length === 0 || isPipe(first) || isCablingFile(first) ? [first, ...more] : more;
+    const listings = more.length === 0 || stats?.isFIFO() || isCablingFile(first) ? [first, ...more] : more;
     const cablings = loadCablings([...listings, ...(args.baseline ?? [])]);
     const nodes = await loadNodes(
       args.files.filter((file) => !listings.includes(file)),
+      cablings,
       policy,
     );
     const report = reportNetwork(

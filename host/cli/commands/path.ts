@@ -64,8 +64,8 @@ export const pathCommand = defineCommand({
     const { file, other } = args;
     const names: [string, string] = [args.from, args.to];
     if (args.network) {
-      const nodes = await loadNodes([file ?? [], other ?? []].flat());
-      const report = findNetworkPath(loadCablings(args.network), nodes, names);
+      const cablings = loadCablings(args.network);
+      const report = findNetworkPath(cablings, await loadNodes([file ?? [], other ?? []].flat(), cablings), names);
       return "hops" in report ? printReport(report, args, pathText) : printReport(report, args, fabricPathText);
     }
     const [from, to] = await (isFleet(file) && other === undefined

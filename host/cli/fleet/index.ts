@@ -1,5 +1,6 @@
 // The fleet functions of the library, over files and on every core.
 
+import { resolve } from "node:path";
 import type { DiffOptions } from "../../analysis/diff/index.js";
 import { pairHosts, reportFleetDiff } from "../../analysis/fleet/diff.js";
 import type { DigestOptions, FleetNode } from "../../analysis/fleet/digest.js";
@@ -43,11 +44,19 @@ function digestNotices(nodes: LocatedNode[]): string[] {
   );
 }
 
+interface ReadOptions extends DigestOptions {
+  mayBeEmpty?: boolean;
+  policy?: Policy;
+  /** Of fabrics. One that lies in a folder of snapshots is passed over. */
+  listings?: FleetOptions["network"];
+}
+
 export async function readFleet(
   paths: string[],
-  { mayBeEmpty = false, policy, forNetwork }: { mayBeEmpty?: boolean; policy?: Policy } & DigestOptions = {},
+  { mayBeEmpty = false, policy, forNetwork, listings = [] }: ReadOptions = {},
 ): Promise<{ nodes: LocatedNode[]; unreadable: Unreadable[] }> {
-  const locations = locate(paths);
+  const taken = [listings].flat().map(({ name }) => resolve(name));
+  const locations = locate(paths).filter(({ path }) => !taken.some((listing) => listing === resolve(path)));
   if (locations.length === 0 && !mayBeEmpty)
     throw new InputError(`${paths.map(displayName).join(", ")}: there are no snapshots here`);
   const nodes: LocatedNode[] = [];
@@ -112,6 +121,7 @@ export async function printFleet(
     mayBeEmpty: options.expect !== undefined,
     policy: options.policy,
     forNetwork: options.network !== undefined,
+    listings: options.network,
   });
   notify(digestNotices(nodes));
   if (args.init) return writePolicy(policyOfMajority(nodes), args.output);

@@ -16,7 +16,7 @@ interface Arguments {
 export async function printClosestNodes(paths: string[], args: Arguments): Promise<void> {
   const policy = await loadPolicy(args.policy);
   const network = args.network && loadCablings(args.network);
-  const { nodes, unreadable } = await loadNodes(paths, policy);
+  const { nodes, unreadable } = await loadNodes(paths, network, policy);
   const report = chooseNodes(nodes, unreadable, { count: args.count, free: args.free?.join(","), network, policy });
   printReport(report, args, fleetPlaceText);
 }

@@ -1,5 +1,6 @@
 // iblinkinfo, also with -l. It names a cable's far end by its LID, and does not say whether that is a switch.
 
+import { parseDescription } from "../../model/cabling.js";
 import { groupBy } from "../../model/collections.js";
 import { excerpt, lineError } from "../text/paste.js";
 import {
@@ -21,7 +22,7 @@ const FAR = String.raw`(?:0x([\da-f]{16})\s+)?${END}\s+"(.*)"\s*\((.*)\)`;
 const CABLE = new RegExp(String.raw`${NEAR}\s*==\((.*?)\)==>\s*(?:${FAR}|\[\s*\]\s+"")`, "i");
 const RATE = /(\d+)X\s+([\d.]+)\s*Gbps(\s*\(FDR10\))?/i;
 const MEANT = /\d\[[\s\d]*\]\s*==|\)==>/;
-const SWITCH_WORDS = /^MF\d+;|switch|quantum|infiniscale/i;
+const SWITCH_WORDS = /^MF\d+;|\b(switch(x|ib)?|quantum|infiniscale)\b/i;
 /** No adapter has more. */
 const MOST_ADAPTER_PORTS = 4;
 
@@ -46,7 +47,8 @@ function linkOf(state: string, remark: string): Link {
 
 function guess(guid: string | null, lid: number, port: number, text: string): Guess {
   const description = text.trim();
-  const isSwitch = port > MOST_ADAPTER_PORTS || SWITCH_WORDS.test(description);
+  const isSwitch =
+    port > MOST_ADAPTER_PORTS || (SWITCH_WORDS.test(description) && !parseDescription(description).adapter);
   return { isSwitch, guid, key: isAssigned(lid) ? `lid ${lid}` : description, description, firstPort: port, lid };
 }
 

@@ -38,6 +38,13 @@ function formatOf(text: string): { format: Format; line: string } {
   throw new InputError("not the output of ibnetdiscover or iblinkinfo");
 }
 
+/** What a logger or pdsh has put before this line, with any numbers. Other lines may start with a port in brackets. */
+function prefixOf(line: string): RegExp | undefined {
+  const [bare] = withoutPrefixes([line, line, line]);
+  const prefix = line.slice(0, line.length - bare.length).trim();
+  return prefix ? new RegExp(`^\\s*${prefix.replace(/\W/g, "\\$&").replace(/\d+/g, "\\d+")} ?`) : undefined;
+}
+
 function textOf(input: Uint8Array | string): string {
   return typeof input === "string" ? input : libraries.encoding().legacyHookDecode(input);
 }
@@ -64,14 +71,12 @@ export function readListing(
     enforceLimit("fileBytes", input.length, "bytes");
     const text = textOf(typeof input === "string" ? input : decompress(input));
     const { format, line: first } = formatOf(text);
-    // A host's name before a line is known by its coming three times.
-    const sample = [first, first, first];
-    const hasPrefix = withoutPrefixes(sample)[0] !== first;
+    const prefix = prefixOf(first);
     const cables = new Cables();
     const reader = format.reader(cables);
     let number = 0;
     for (const lines of piecesOf(text)) {
-      for (const line of hasPrefix ? withoutPrefixes([...sample, ...lines]).slice(sample.length) : lines) {
+      for (const line of prefix ? lines.map((own) => own.replace(prefix, "")) : lines) {
         reader.read(line, ++number);
         see?.(line);
       }

@@ -10,8 +10,8 @@ const asLetters = (hex: string): string => hex.replace(/./g, (digit) => "ghijklm
 
 function redactDescription(description: string, isSwitch: boolean, redactor: Redactor): string {
   if (description === "") return "";
-  if (isSwitch) return redactor.name("switch", description);
   if (isAggregationNode(description)) return "Mellanox Technologies Aggregation Node";
+  if (isSwitch) return redactor.name("switch", description);
   const { host, adapter } = parseDescription(description);
   const own = adapter && (PLAIN_ADAPTER.test(adapter) ? adapter : redactor.name("adapter", adapter));
   if (!host) return own ? `localhost ${own}` : `an adapter of ${redactor.name("kind", description)}`;
@@ -25,6 +25,7 @@ export function redactListing(input: Uint8Array | string, name: string, redactor
   const lines: string[] = [];
   const { format, cabling } = readListing(input, name, (line) => lines.push(line));
   const switches = new Set(cabling.switches.map(({ description }) => description));
+  for (const { description } of cabling.ports) switches.delete(description);
   const known = new Map<string, string>();
   const describe = (text: string): string => {
     if (!known.has(text)) known.set(text, redactDescription(text, switches.has(text), redactor));

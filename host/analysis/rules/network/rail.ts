@@ -96,7 +96,7 @@ export const railRule: NetworkRule<"rail"> = {
     for (const [{ name }, { isInRails }] of fits) {
       if (isInRails) out.fine();
       else if (isInRails === undefined)
-        out.unchecked("too few hosts of its group have the same ports to give a pattern", name);
+        out.unchecked("too few hosts of its group agree to give a pattern for all of its ports", name);
     }
     for (const fault of findFaults([...fits.values()].map(({ strays }) => strays))) out.fault(fault);
 
