@@ -1,21 +1,14 @@
 // Everything that a user may do with an input, and what must hold whatever the input was.
 
 import { deepStrictEqual, ok } from "node:assert";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Ajv } from "ajv";
 import * as hopscope from "../../host/api/index.js";
 import { EXPORT_FORMATS } from "../../host/render/exports/index.js";
 import { matrixText } from "../../host/render/text/matrix.js";
 import { PLAIN_TERMINAL } from "../../host/render/text/terminal.js";
 import { treeText } from "../../host/render/text/tree.js";
-import { ROOT } from "../support/needs.js";
+import * as schemas from "../support/schemas.js";
 import { verdicts } from "../support/verdicts.js";
-
-const SCHEMAS = join(ROOT, "schemas");
-const schemas = readdirSync(SCHEMAS).map((file) => JSON.parse(readFileSync(join(SCHEMAS, file), "utf8")));
-const ajv = new Ajv({ schemas, strict: false, strictNumbers: true });
 
 /** Words that only a slip of ours puts in a message: no seed or mutation has them. */
 const SLIP = /\bundefined\b|\bNaN\b|\[object |native code/;
@@ -25,15 +18,24 @@ export function assertWellWorded(text) {
   ok(at < 0, `badly worded: ${text.slice(Math.max(at - 60, 0), at + 60)}`);
 }
 
-function assertPrintable(text) {
+export function assertPrintable(text) {
   assertWellWorded(text);
   ok(!/(?!\n)\p{Cc}|\u202e/u.test(text), "a control character reached the terminal");
 }
 
-function valid(name, report) {
-  ok(ajv.validate(`${name}.schema.json`, report), `not a valid ${name} report: ${ajv.errorsText()}`);
+export function valid(name, report) {
+  schemas.valid(name, report);
   assertWellWorded(JSON.stringify(report));
   return report;
+}
+
+export function mayRefuse(question) {
+  try {
+    question();
+  } catch (error) {
+    if (!(error instanceof hopscope.InputError)) throw error;
+    assertWellWorded(error.message);
+  }
 }
 
 function assertRedacts(snapshot) {
@@ -76,10 +78,5 @@ export function exercise(input, seed, other, random) {
     () => assertPrintable(treeText(hopscope.describe(machine), PLAIN_TERMINAL, true)),
     () => assertPrintable(matrixText(hopscope.matrix(machine), PLAIN_TERMINAL)),
   ];
-  try {
-    random.pick(questions)();
-  } catch (error) {
-    if (!(error instanceof hopscope.InputError)) throw error;
-    assertWellWorded(error.message);
-  }
+  mayRefuse(random.pick(questions));
 }

@@ -20,11 +20,11 @@ function withTimeLimit(action) {
 export function runCase(seeds, seed, index) {
   const random = seeded(Math.imul(seed, 0x2c1b3c6d) ^ Math.imul(index, 0x297a2d39));
   const from = seeds[index % seeds.length];
-  const input = mutate(from, seeds, random);
+  const input = (from.mutate ?? mutate)(from, seeds, random);
   try {
     from.matrix ??= withTimeLimit(() => matrix(from.snapshot));
     try {
-      withTimeLimit(() => exercise(input, from, random.pick(seeds), random));
+      withTimeLimit(() => (from.exercise ?? exercise)(input, from, random.pick(seeds), random));
       return { from, input, outcome: "read" };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -18,6 +18,7 @@ import {
   ubServer,
 } from "../support/played-machines.js";
 import { windowsNodes } from "../support/windows-machine.js";
+import { networkSeeds } from "./network.js";
 
 /** Larger files only make each case slower. */
 const MAX_BYTES = 300_000;
@@ -92,9 +93,10 @@ export async function loadSeeds({ wide = false } = {}) {
     ...(wide && { hwloc: await collect({ sources: ["hwloc"] }) }),
   };
   const script = { format: "hopscope-windows-pnp", version: 1, devices: windowsNodes() };
-  return [
+  const ofMachines = [
     ...folders.flatMap(filesIn).flatMap(seedsOfFile),
     ...Object.entries(snapshots).flatMap(([name, snapshot]) => seedsOfSnapshot(name, snapshot)),
     { name: "Windows script", form: "json", input: JSON.stringify(script) },
   ].map((seed) => ({ ...seed, snapshot: open(seed.input) }));
+  return [...ofMachines, ...networkSeeds(wide && shared.met ? filesIn(join(SHARED, "samples/network")) : [])];
 }
