@@ -32,7 +32,7 @@ spec:
                 hopscope check /state/snapshot.json.gz --format reason -o /state/reason
                 hopscope check /state/snapshot.json.gz --format prometheus -o /state/hopscope.prom
                 hopscope export /state/snapshot.json.gz --format labels -o /features.d/hopscope
-                hopscope import /state/snapshot.json.gz --gzip -o /shared/fleet/
+                hopscope import /state/snapshot.json.gz --gzip --digest -o /shared/fleet/
                 sleep 300 & wait
               done
           env:

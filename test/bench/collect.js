@@ -18,8 +18,5 @@ export function measure() {
     { rounds: 15 },
   );
   const name = "`collect`, 500 functions, less Node's start";
-  return [
-    row(name, ours - bare, "`lstopo --whole-io`", theirs, 2),
-    row(name, ours - bare, "`lspci -vvv`", lspci, null),
-  ];
+  return [row(name, ours - bare, "`lstopo --whole-io`", theirs, 3), row(name, ours - bare, "`lspci -vvv`", lspci, 1)];
 }

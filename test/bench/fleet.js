@@ -1,60 +1,115 @@
-// 10,000 nodes of three models with 20 planted faults. Making them takes about two minutes.
-import { linkSync, readdirSync, writeFileSync } from "node:fs";
+// 2,000 real nodes from their snapshots, and 100,000 from their digests, each with 20 planted faults.
+import { linkSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { serializeSnapshot } from "../../dist/node.js";
+import { digestText, stampOf } from "../../host/cli/fleet/stored-digest.js";
 import { scratch } from "../support/cli.js";
-import { generateFleet, MODELS } from "../support/machines/fleet.js";
-import { snapshotOf } from "../support/machines/sysfs.js";
+import { assignAddresses, devicesOf, unplug } from "../support/machines/parts.js";
 import { findProgram } from "../support/needs.js";
+import { compiler } from "../support/play.js";
+import { seeded } from "../support/random.js";
 import { peakMegabytes, race, row, run, runHopscope } from "./measure.js";
-import { hwloc, hwlocXml } from "./server.js";
+import { bigServer, hwloc, hwlocXml, realNode, saved } from "./server.js";
 
-export const needs = [hwloc];
+export const needs = [compiler, hwloc];
 
-const NODES = 10_000;
-/** Writing each node's sysfs for hwloc would take an hour, so its loop goes round this many. */
-const HWLOC_NODES = 60;
+const [HEALTHY, FAULTY] = [12, 20];
+/** Of the 100,000 calls that the loop of `hwloc-diff` would make, this many are timed. */
+const HWLOC_CALLS = 4000;
 
 const READ_AND_PARSE = `
   const fs = require("node:fs"), folder = process.argv[1];
   for (const name of fs.readdirSync(folder)) JSON.parse(fs.readFileSync(folder + "/" + name, "utf8"));`;
 
-export function writeFleet(folder) {
-  const [planted, xmls] = [[], []];
-  for (const { machine, root, fault } of generateFleet(NODES, 20)) {
-    writeFileSync(join(folder, `${machine.host}.json`), serializeSnapshot(snapshotOf(machine, { root })));
-    if (fault) planted.push([machine.host, [fault]]);
-    if (xmls.length < HWLOC_NODES) xmls.push(hwlocXml(machine));
+/** Each with serials and bus numbers of its own. A faulty one lacks a NIC, or has one at half its width. */
+async function makeKinds() {
+  const kinds = [];
+  for (let seed = 0; seed < HEALTHY + FAULTY; seed++) {
+    const server = bigServer(seed + 1);
+    const nic = devicesOf(server, "nic").filter(({ rdma }) => rdma)[seed % 8];
+    if (seed >= HEALTHY && seed % 2) unplug(nic);
+    else if (seed >= HEALTHY) nic.link.width = 8;
+    assignAddresses(server, seeded(seed));
+    kinds.push({ text: await realNode(server), xml: seed < HEALTHY ? hwlocXml(server) : undefined });
   }
-  return { planted, xmls };
+  return kinds;
 }
 
-export function measure() {
-  const [folder, tenth] = [scratch(), scratch()];
-  const { planted, xmls } = writeFleet(folder);
-  for (const name of readdirSync(folder).slice(0, NODES / 10)) linkSync(join(folder, name), join(tenth, name));
-  const fleet = (path) => runHopscope(["fleet", path, "--format", "json"], { allowed: [0, 1] });
-  const { outliers } = JSON.parse(fleet(folder).stdout);
-  const found = outliers.map(({ host, changes }) => [host, changes.map(({ kind, slot }) => ({ kind, slot }))]);
-  if (!isDeepStrictEqual(found, planted))
-    throw new Error(`planted ${JSON.stringify(planted)}, found ${JSON.stringify(found)}`);
+/** Each node's name and kind. The faulty ones are spread evenly. */
+function layOut(size) {
+  const step = size / FAULTY;
+  return Array.from({ length: size }, (_, at) => ({
+    host: `node${String(at + 1).padStart(6, "0")}`,
+    kind: at % step === step - 1 ? HEALTHY + Math.floor(at / step) : at % HEALTHY,
+  }));
+}
 
-  const [ours, parse, small] = race(
-    [() => fleet(folder), () => run(process.execPath, ["-e", READ_AND_PARSE, folder]), () => fleet(tenth)],
+function fleetOf(folder, nodes) {
+  const into = join(scratch(), "report.json");
+  const args = ["fleet", folder, "--format", "json"];
+  const fleet = () => runHopscope(args, { allowed: [1], into });
+  if (fleet().stderr) throw new Error(`fleet had notices: ${fleet().stderr}`);
+  const { findings } = JSON.parse(readFileSync(into, "utf8"));
+  const found = [...new Set(findings.flatMap(({ hosts }) => hosts))].sort();
+  const planted = nodes.filter(({ kind }) => kind >= HEALTHY).map(({ host }) => host);
+  if (!isDeepStrictEqual(found, planted)) throw new Error(`planted faults on ${planted}, found some on ${found}`);
+  return { fleet, peak: peakMegabytes(args, { into }) };
+}
+
+const readAndParse = (folder) => () => run(process.execPath, ["-e", READ_AND_PARSE, folder]);
+
+function fromSnapshots(kinds) {
+  const [folder, nodes] = [scratch(), layOut(2000)];
+  for (const { host, kind } of nodes)
+    writeFileSync(join(folder, `${host}.json`), kinds[kind].text.replace('"host": "node01"', `"host": "${host}"`));
+  const { fleet, peak } = fleetOf(folder, nodes);
+  const [ours, parse] = race([fleet, readAndParse(folder)], { rounds: 3, warmUp: 0 });
+  const name = "`fleet`, 2,000 real nodes";
+  return [
+    row(name, ours, "reading and parsing on one core", parse, 1.1),
+    row(`${name}, memory`, peak, "the limit", 512, 1, "MB"),
+  ];
+}
+
+/** 100 GB of snapshots would not fit, so those of a kind are links to one file, and each digest is its kind's renamed. */
+function writeDigests(kinds, nodes) {
+  const [folder, originals] = [scratch(), scratch()];
+  const stored = kinds.map(({ text }, kind) => {
+    runHopscope(["import", saved("node.json", text), "--digest", "-o", join(originals, `${kind}.json`)]);
+    const { crc32: _, ...fields } = JSON.parse(
+      readFileSync(join(originals, ".digests", `${kind}.json.digest`), "utf8"),
+    );
+    return fields;
+  });
+  for (const { host, kind } of nodes) linkSync(join(originals, `${kind}.json`), join(folder, `${host}.json`));
+  mkdirSync(join(folder, ".digests"));
+  for (const { host, kind } of nodes) {
+    const [name, { snapshot, digest }] = [`${host}.json`, stored[kind]];
+    const own = { snapshot: { ...snapshot, name, stamp: stampOf(join(folder, name)) }, digest: { ...digest, host } };
+    writeFileSync(join(folder, ".digests", `${name}.digest`), digestText({ ...stored[kind], ...own }));
+  }
+  return folder;
+}
+
+function fromDigests(kinds) {
+  const nodes = layOut(100_000);
+  const folder = writeDigests(kinds, nodes);
+  const { fleet, peak } = fleetOf(folder, nodes);
+  const xmls = nodes.slice(0, HWLOC_CALLS).map(({ kind }) => kinds[kind].xml);
+  const loop = 'peer=$1; for xml; do "$0" "$peer" "$xml" >/dev/null 2>&1; done; true';
+  const [ours, parse, hwlocDiff] = race(
+    [fleet, readAndParse(join(folder, ".digests")), () => run("sh", ["-c", loop, findProgram("hwloc-diff"), ...xmls])],
     { rounds: 3, warmUp: 0 },
   );
-  const pairs = xmls.flatMap((xml, at) => [xmls[at % MODELS.length], xml]);
-  const loop = `i=0; while [ $i -lt ${NODES} ]; do hwloc=$0; (while [ $# -gt 0 ]; do "$hwloc" "$1" "$2" >/dev/null 2>&1; shift 2; done); i=$((i+${HWLOC_NODES})); done`;
-  const [hwlocDiff] = race([() => run("sh", ["-c", loop, findProgram("hwloc-diff"), ...pairs])], {
-    rounds: 1,
-    warmUp: 0,
-  });
-  const name = "`fleet`, 10,000 nodes";
+  const name = "`fleet` from digests, 100,000 nodes";
   return [
-    row(`${name} (all ${planted.length} faults found, and no other)`, ours, "reading and `JSON.parse`", parse, 2),
-    row(name, ours, "1,000 nodes", small, 11),
-    row(name, ours, "a loop of `hwloc-diff`", hwlocDiff, 0.25),
-    row(`${name}, memory`, peakMegabytes(["fleet", folder]), "the limit", 512, 1, "MB"),
+    row(name, ours, "reading and parsing them on one core", parse, 3),
+    row(name, ours, "a loop of `hwloc-diff`", (hwlocDiff * nodes.length) / HWLOC_CALLS, 1 / 15),
+    row(`${name}, memory`, peak, "the limit", 1000, 1, "MB"),
   ];
+}
+
+export async function measure() {
+  const kinds = await makeKinds();
+  return [...fromSnapshots(kinds), ...fromDigests(kinds)];
 }

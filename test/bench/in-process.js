@@ -1,11 +1,12 @@
-// From a snapshot's text to its matrix, validation included.
-import koffi from "koffi";
-import { matrix, open, serializeSnapshot } from "../../dist/node.js";
-import { snapshotOf } from "../support/machines/sysfs.js";
-import { race, row } from "./measure.js";
-import { bigServer, hwloc, hwlocXml } from "./server.js";
+// From a snapshot's text to its findings, validation included.
 
-export const needs = [hwloc];
+import koffi from "koffi";
+import { check, open } from "../../dist/node.js";
+import { compiler } from "../support/play.js";
+import { race, row } from "./measure.js";
+import { bigServer, hwloc, hwlocXml, realNode } from "./server.js";
+
+export const needs = [compiler, hwloc];
 
 const KEEP_ALL = 0;
 
@@ -25,11 +26,11 @@ function hwlocLoader(xml) {
   };
 }
 
-export function measure() {
+export async function measure() {
   const server = bigServer();
-  const text = serializeSnapshot(snapshotOf(server));
-  const contenders = [() => matrix(open(text)), () => JSON.parse(text), hwlocLoader(hwlocXml(server))];
+  const text = await realNode(server);
+  const contenders = [() => check(open(text)), () => JSON.parse(text), hwlocLoader(hwlocXml(server))];
   const [ours, parse, library] = race(contenders, { rounds: 201, warmUp: 100 });
-  const name = "text to matrix, 500 functions";
-  return [row(name, ours, "`JSON.parse`", parse, 3), row(name, ours, "libhwloc loading its XML", library, null)];
+  const name = "text to findings, a real node";
+  return [row(name, ours, "`JSON.parse`", parse, 2), row(name, ours, "libhwloc loading its XML", library, null)];
 }

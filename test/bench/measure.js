@@ -1,5 +1,7 @@
 // Timing that is fair on a busy machine: the contenders take turns, and each is judged by its median.
+
 import { spawnSync } from "node:child_process";
+import { closeSync, openSync, rmSync } from "node:fs";
 import { PROGRAM } from "../support/cli.js";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -17,14 +19,19 @@ export function race(contenders, { rounds = 31, warmUp = 3 } = {}) {
   return times.map(median);
 }
 
-/** Runs a whole process. Reading extra certificates would triple Node's start, and flatter us. */
-export function run(program, args, { env = {}, allowed = [0] } = {}) {
+/** Runs a whole process. Reading extra certificates would triple Node's start, and flatter us. `into` is a file for its output. */
+export function run(program, args, { env = {}, allowed = [0], into } = {}) {
+  // A new file each time: some file systems flush one that is truncated and written again.
+  if (into) rmSync(into, { force: true });
+  const output = into ? openSync(into, "w") : "pipe";
   const options = {
+    stdio: ["ignore", output, "pipe"],
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     maxBuffer: 1 << 28,
     encoding: "utf8",
   };
   const { status, stdout, stderr, error } = spawnSync(program, args, options);
+  if (into) closeSync(output);
   if (!allowed.includes(status))
     throw new Error(`${program} ${args.join(" ")} ended with ${error ?? status}: ${stderr}`);
   return { stdout, stderr };
@@ -49,8 +56,8 @@ const REPORT_PEAK = `
   process.on("exit", () => console.error(readFileSync("/proc/self/status", "utf8")));`;
 
 /** The most memory that a command's process held, all threads together. */
-export function peakMegabytes(args) {
+export function peakMegabytes(args, options) {
   const preload = `data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`;
-  const { stderr } = run(process.execPath, ["--import", preload, PROGRAM, ...args], { allowed: [0, 1] });
+  const { stderr } = run(process.execPath, ["--import", preload, PROGRAM, ...args], { allowed: [0, 1], ...options });
   return Math.max(...[...stderr.matchAll(/^VmHWM:\s+(\d+)/gm)].map((match) => Number(match[1]))) / 1024;
 }

@@ -3,27 +3,26 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { open, serializeSnapshot } from "../../dist/node.js";
 import { BASE } from "../support/formats.js";
-import { fullSnapshot, playedOn } from "../support/machines/with-libraries.js";
 import { findProgram } from "../support/needs.js";
 import { compiler } from "../support/play.js";
-import { nvswitchServer } from "../support/played-machines.js";
 import { bareNode, race, row, run, runHopscope } from "./measure.js";
-import { bigServer, hwloc, hwlocXml, saved } from "./server.js";
+import { bigServer, hwloc, hwlocXml, realNode, saved } from "./server.js";
 
 export const needs = [compiler, hwloc];
 
-function commandsOn(what, file, xml) {
-  const [bare, matrix, diff, check, lstopo, hwlocDiff] = race([
+function commandsOn(what, file, xml, target) {
+  const [bare, matrix, diff, check, explain, lstopo, hwlocDiff] = race([
     bareNode,
     () => runHopscope(["matrix", file]),
     () => runHopscope(["diff", file, file]),
     () => runHopscope(["check", file]),
+    () => runHopscope(["explain", file]),
     () => run(findProgram("lstopo-no-graphics"), ["--input", xml]),
     () => run(findProgram("hwloc-diff"), [xml, xml]),
   ]);
   return [
-    ...Object.entries({ matrix, diff, check }).map(([name, time]) =>
-      row(`\`${name}\`, ${what}`, time, "`node -e 0`", bare, 2),
+    ...Object.entries({ matrix, diff, check, explain }).map(([name, time]) =>
+      row(`\`${name}\`, ${what}`, time, "`node -e 0`", bare, target),
     ),
     row(`\`matrix\`, ${what}`, matrix, "`lstopo` on its XML", lstopo, null),
     row(`\`diff\`, ${what}`, diff, "`hwloc-diff`", hwlocDiff, null),
@@ -33,9 +32,9 @@ function commandsOn(what, file, xml) {
 export async function measure() {
   const small = saved("small.json", serializeSnapshot(open(readFileSync(join(BASE, "sysfs.tar.gz")))));
   const server = bigServer();
-  const large = saved("large.json", serializeSnapshot(await fullSnapshot(server, playedOn(server, nvswitchServer))));
+  const large = saved("large.json", await realNode(server));
   return [
-    ...commandsOn("small server", small, join(BASE, "lstopo.xml")),
-    ...commandsOn("500 functions with NVML and CUDA", large, hwlocXml(server)),
+    ...commandsOn("small server", small, join(BASE, "lstopo.xml"), 2),
+    ...commandsOn("a real node", large, hwlocXml(server), 3),
   ];
 }

@@ -1,7 +1,7 @@
 // npm run bench [-- PART…]: each figure beside its reference, measured in one run. Exits 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
 
-const PARTS = ["processes", "in-process", "collect", "matrix", "scaling", "fleet", "network", "analyzer"];
+const PARTS = ["processes", "in-process", "collect", "matrix", "streams", "scaling", "fleet", "network", "analyzer"];
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((part) => !PARTS.includes(part));
 if (unknown) throw new Error(`there is no part "${unknown}"; there are ${PARTS.join(", ")}`);
@@ -18,7 +18,7 @@ for (const part of wanted.length > 0 ? wanted : PARTS) {
     const ratio = ours / reference;
     const isMissed = target !== null && !(ratio <= target);
     if (isMissed) process.exitCode = 1;
-    const verdict = target === null ? "" : `${target}${isMissed ? ", **missed**" : ""}`;
+    const verdict = target === null ? "" : `${figure(target)}${isMissed ? ", **missed**" : ""}`;
     console.log(
       `| ${name} | ${figure(ours)} ${unit} | ${referenceName}: ${figure(reference)} ${unit} | ${figure(ratio)} | ${verdict} |`,
     );

@@ -1,11 +1,13 @@
 // Diff and check, from text, of a machine and of one with ten times the functions.
+
 import { readFileSync } from "node:fs";
 import { check, diff, open, serializeSnapshot } from "../../dist/node.js";
 import { assignAddresses, devicesOf, unplug } from "../support/machines/parts.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { seeded } from "../support/random.js";
-import { peakMegabytes, race, row } from "./measure.js";
+import { wideMachine } from "../support/wide-machine.js";
+import { peakMegabytes, race, row, runHopscope } from "./measure.js";
 import { saved } from "./server.js";
 
 /** Twelve functions to a switch. The second boot is renumbered, with one GPU narrowed and one gone. */
@@ -19,7 +21,7 @@ function twoBoots(switches) {
   return [saved("before.json", before), saved("after.json", after)];
 }
 
-export function measure() {
+function tenfold() {
   const sizes = [twoBoots(136), twoBoots(1364)];
   const texts = sizes.map((files) => files.map((file) => readFileSync(file, "utf8")));
   const jobs = {
@@ -46,3 +48,19 @@ export function measure() {
     ];
   });
 }
+
+function againstBaseline() {
+  const machine = wideMachine(4096);
+  const before = saved("before.json", serializeSnapshot(snapshotOf(machine)));
+  const gpus = devicesOf(machine, "gpu");
+  gpus[7].link.width = 8;
+  unplug(gpus[2000]);
+  const after = saved("after.json", serializeSnapshot(snapshotOf(machine)));
+  const checks = [["--baseline", before], []].map(
+    (more) => () => runHopscope(["check", after, ...more], { allowed: [1] }),
+  );
+  const [ours, alone] = race(checks, { rounds: 7, warmUp: 1 });
+  return row("`check --baseline`, 4,096 GPUs", ours, "`check` alone", alone, 3);
+}
+
+export const measure = () => [againstBaseline(), ...tenfold()];

@@ -1,16 +1,25 @@
 // The 500-function server that several parts measure.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { serializeSnapshot } from "../../dist/node.js";
 import { scratch } from "../support/cli.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { writeSysfs } from "../support/machines/sysfs.js";
+import { fullSnapshot, playedOn } from "../support/machines/with-libraries.js";
 import { findProgram, program } from "../support/needs.js";
+import { nvswitchServer } from "../support/played-machines.js";
 import { run } from "./measure.js";
 
 export const hwloc = program("lstopo-no-graphics");
 
 /** Eight GPUs, four NVSwitches, ten NICs, four drives, 128 CPUs, and processor internals for the rest. */
 export const bigServer = (seed = 1) => gpuServer({ seed, internals: 436, nvswitches: 4, coresPerNode: 64 });
+
+/** The snapshot of such a server, with the answers of the NVML and CUDA test libraries: about 1 MB. */
+export async function realNode(server = bigServer()) {
+  return serializeSnapshot(await fullSnapshot(server, playedOn(server, nvswitchServer)));
+}
 
 export const onDisk = (machine) => writeSysfs(machine, join(scratch(), "root"));
 

@@ -1,11 +1,10 @@
-import { statSync } from "node:fs";
 import { collect, SOURCE_KINDS } from "../../collect/index.js";
 import { NO_KOFFI } from "../../collect/koffi.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 import { LIBRARY_OPTIONS, librariesIn, TEXT, TIMEOUT_OPTION } from "../collect-options.js";
-import { defineCommand, POLICY_OPTION } from "../command.js";
-import { loadPolicy, withFile } from "../io.js";
+import { defineCommand } from "../command.js";
+import { DIGEST_OPTIONS, digestWriter } from "../digest-output.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 
@@ -16,13 +15,6 @@ function noticesOf({ sources }: Snapshot, named: string[] = []): string[] {
     return status === "ok" || (status === "absent" && !named.includes(kind)) ? [] : [`${kind}: ${status}: ${reason}`];
   });
   return [...new Set(notices)];
-}
-
-/** Or nothing yet. A stream or a device cannot be read back. */
-function isFileOrFolder(output = "-"): boolean {
-  if (output === "-" || /^\/dev\/(fd\/|std)/.test(output)) return false;
-  const stats = withFile(output, "write", () => statSync(output, { throwIfNoEntry: false }));
-  return !stats || stats.isFile() || stats.isDirectory();
 }
 
 export const collectCommand = defineCommand({
@@ -41,25 +33,17 @@ export const collectCommand = defineCommand({
     sources: { ...TEXT, describe: `Only these, with commas between: ${SOURCE_KINDS.join(", ")}` },
     ...SNAPSHOT_OPTIONS,
     dated: { type: "boolean", describe: "Keep it in the folder of -o as HOST.TIME.json, for `history`" },
-    digest: {
-      type: "boolean",
-      describe: "Also write the digest that `fleet` would make of it, in .digests/ beside it",
-    },
-    policy: { ...POLICY_OPTION, describe: "With --digest: the policy that `fleet` will be given" },
+    ...DIGEST_OPTIONS,
     ...LIBRARY_OPTIONS,
   },
   async run(args) {
     const { root, host, timeout } = args;
     if (args.dated && (args.output ?? "-") === "-") throw new InputError("--dated needs a folder: give -o DIR/");
-    if (args.digest && !isFileOrFolder(args.output))
-      throw new InputError("--digest needs a file to lie beside: give -o DIR/");
-    if (args.policy !== undefined && !args.digest)
-      throw new InputError("--policy is for --digest; `check --policy` judges a machine");
-    const policy = await loadPolicy(args.policy);
+    const writeDigest = await digestWriter(args);
     const sources = args.sources?.split(/[\s,]+/).filter(Boolean);
     const snapshot = await collect({ root, host, timeout, sources, libraries: librariesIn(args) });
     const file = writeSnapshot(snapshot, args);
     notify(noticesOf(snapshot, sources));
-    if (args.digest) (await import("../fleet/stored-digest.js")).storeDigest(file as string, policy);
+    writeDigest(file);
   },
 });

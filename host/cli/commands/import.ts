@@ -1,6 +1,7 @@
 import { analyze } from "../../analysis/join/analyze.js";
 import { machineNotices } from "../../analysis/notices.js";
 import { CHOOSE_OPTION, defineCommand } from "../command.js";
+import { DIGEST_OPTIONS, digestWriter } from "../digest-output.js";
 import { loadSnapshot } from "../load.js";
 import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
@@ -24,13 +25,15 @@ export const importCommand = defineCommand({
     host: { type: "string", requiresArg: true, describe: "The host name to record" },
     choose: CHOOSE_OPTION,
     ...SNAPSHOT_OPTIONS,
+    ...DIGEST_OPTIONS,
   },
   async run(args) {
+    const writeDigest = await digestWriter(args);
     const merged = await loadSnapshot(args.files, args);
     const snapshot = { ...merged, host: args.host ?? merged.host };
     // What cannot be read as one machine is refused before anything is saved.
     const notices = machineNotices(analyze(snapshot));
-    writeSnapshot(snapshot, args);
+    writeDigest(writeSnapshot(snapshot, args));
     notify(notices);
   },
 });

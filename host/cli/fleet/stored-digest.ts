@@ -39,7 +39,7 @@ export function digestMaker(policy: Policy | undefined): DigestMaker {
 }
 
 /** Unchanged while the file is. No program can set the time of a change back, as `cp -p` does that of a write. */
-function stampOf(file: string): string {
+export function stampOf(file: string): string {
   const { size, ino, mtimeMs, ctimeMs } = statSync(file);
   return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
 }
