@@ -37,8 +37,18 @@ export function findTiers(graph: Graph, load: StaticArray<i32>, islands: StaticA
   }
   const tiers = tiersAbove(graph, leaves);
   const marks = filled(graph.size, NONE);
+  const hasCore = filled(graph.size, 0);
+  const stubs: i32[] = [];
   for (let at = 0; at < graph.size; at++) {
-    if (tiers[at] == 3 ? isBesideLeaf(graph, tiers, at, marks) : tiers[at] > 3 && load[at] > 0) leaves.push(at);
+    if (tiers[at] > 3 && load[at] > 0) leaves.push(at);
+    if (tiers[at] != 3) continue;
+    if (graph.degree(at) == 1) stubs.push(at);
+    else if (isBesideLeaf(graph, tiers, at, marks)) leaves.push(at);
+    else hasCore[islands[at]] = 1;
+  }
+  // One that hangs from a single spine is a core that has lost its other cables, if the fabric has cores at all.
+  for (let at = 0; at < stubs.length; at++) {
+    if (!hasCore[islands[stubs[at]]] || load[stubs[at]] > 0) leaves.push(stubs[at]);
   }
   return tiersAbove(graph, leaves);
 }

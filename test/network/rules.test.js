@@ -59,6 +59,22 @@ const HEALTHY = {
     addHosts(fabric, ["oss1", "oss2", "oss3"], ["leaf-0-6", "leaf-0-2"]);
     addHosts(fabric, ["oss4"], ["leaf-1-1", "leaf-2-7"]);
   }),
+  "storage hosts that mostly agree": on({}, (fabric) => {
+    addHosts(fabric, ["oss1", "oss2", "oss3", "oss4", "oss5", "oss6", "oss7"], ["leaf-0-6", "leaf-0-2"]);
+    addHosts(fabric, ["oss8"], ["leaf-0-2", "leaf-0-6"]);
+  }),
+  "storage hosts on two leaves of their own, in either order": on({}, (fabric) => {
+    for (const leaf of ["a", "b"]) addLeaf(fabric, leaf, 2);
+    addHosts(fabric, ["oss1", "oss2", "oss3"], ["a", "b"]);
+    addHosts(fabric, ["oss4"], ["b", "a"]);
+  }),
+  "a manager that is named like the nodes": on({}, (fabric) => addHosts(fabric, ["node99"], ["leaf-0-2"])),
+  "a group with older adapters": on({}, (fabric) => {
+    for (const { host, name } of fabric.adapters.slice(0, 48)) fabric.setRate(`${host} ${name}`, 1, "4xEDR");
+  }),
+  "a spare leaf with one cable": on({}, (fabric) =>
+    fabric.connect(addLeaf(fabric, "spare", 0), fabric.find("spine-0-0")),
+  ),
   "storage hosts strewn over the leaves": on({}, (fabric) =>
     times(8, (at) => addHosts(fabric, [`oss${at}`], [`leaf-${at % 3}-${at}`, `leaf-${(at + 1) % 3}-${7 - at}`])),
   ),
@@ -175,6 +191,13 @@ const FAULTY = {
     on({}, (fabric) => times(4, (at) => fabric.swap(`node08 mlx5_${at}`, `node08 mlx5_${7 - at}`))),
     times(4, () => "error rail node08"),
   ],
+  "three of eight hosts in reverse": [
+    on({ groups: 1, hosts: 8, ports: 4 }, (fabric) => {
+      for (const host of ["node01", "node02", "node03"])
+        for (const at of [0, 1]) fabric.swap(`${host} mlx5_${at}`, `${host} mlx5_${3 - at}`);
+    }),
+    times(6, (at) => `error rail node0${1 + (at >> 1)}`),
+  ],
   "cables swapped between two hosts": [
     on({}, (fabric) => fabric.swap("node01 mlx5_2", "node04 mlx5_3")),
     ["error rail node01 node04"],
@@ -206,6 +229,15 @@ const FAULTY = {
   "a slow cable of one of two hosts": [
     on({ groups: 1, hosts: 2 }, (fabric) => fabric.setRate("node02 mlx5_1", 1, "4xSDR")),
     ["error cable-rate node02"],
+  ],
+  "most of a leaf on one lane": [
+    on({ groups: 1, hosts: 3 }, (fabric) => times(2, (at) => fabric.setRate(`node0${at + 1} mlx5_1`, 1, "1xHDR"))),
+    ["error cable-rate node01", "error cable-rate node02"],
+  ],
+  "every host of one leaf slow": [
+    on({}, (fabric) => times(6, (at) => fabric.setRate(`node0${at + 1} mlx5_1`, 1, "2xHDR"))),
+    [`warning cable-rate ${times(6, (at) => `node0${at + 1}`).join(" ")}`],
+    "All 6 cables from mlx5_1 to leaf-0-1",
   ],
   "a manager on one lane": [
     on({}, (fabric) => addHosts(fabric, ["login"], ["leaf-0-3"], "1xHDR")),
@@ -256,6 +288,23 @@ const FAULTY = {
     ["error uplinks"],
   ],
   "a spine's lost uplink": [on({ pods: 2, cores: 2 }, (fabric) => drop(fabric, "spine-1-2", 1)), ["warning uplinks"]],
+  "a spine's only cable to one core": [
+    on({ pods: 2, cores: 2, parallel: 1 }, (fabric) => drop(fabric, "spine-0-0", 1)),
+    ["error uplinks"],
+    "spine-0-0 has 1 uplink where like switches have 2",
+  ],
+  "a spine with no uplink": [
+    on({ pods: 2, cores: 1, parallel: 1 }, (fabric) => drop(fabric, "spine-0-0", 1)),
+    ["error uplinks"],
+    "spine-0-0 has 0 uplinks",
+  ],
+  "a lost uplink of a leaf that is half empty": [
+    on({ parallel: 1 }, (fabric) => {
+      for (const number of [16, 17, 18]) times(8, (port) => fabric.remove(`node${number} mlx5_${port}`));
+      drop(fabric, "leaf-2-0", 1);
+    }),
+    ["warning uplinks"],
+  ],
   "a spine that is down in one pod": [
     on({ pods: 3, cores: 2 }, (fabric) => fabric.remove("spine-1-2")),
     ["warning uplinks"],

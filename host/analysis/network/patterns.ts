@@ -94,10 +94,21 @@ function findPatterns(builds: Build[], { switches }: Network): Pattern[] {
   return patterns;
 }
 
+/** Whether most hosts agree on every port. On four leaves or more, that is no chance. */
+function haveOneOrder(patterns: Pattern[]): boolean {
+  const agreeing = patterns.flatMap(({ members, leaves }) =>
+    new Set(leaves.values()).size < 4
+      ? []
+      : members.filter(({ keys, ports }) => keys.every((key, at) => leaves.get(key) === ports[at].leaf)),
+  );
+  return agreeing.length >= 3 && 2 * agreeing.length > patterns.reduce((sum, { members }) => sum + members.length, 0);
+}
+
 /** A majority arises by chance in some group of any fabric. Rails are what holds in nearly all of them. */
 function settleRails(build: Build, patterns: Pattern[]): void {
   const tallies = new Map(build.keys.map((key) => [key, { all: 0, off: 0, foreign: 0 }]));
-  for (const { members, leaves } of patterns.filter((pattern) => pattern.members.length > 1)) {
+  const voting = patterns.filter((pattern) => pattern.members.length > 1);
+  for (const { members, leaves } of voting) {
     for (const { host, keys, ports } of members) {
       keys.forEach((key, at) => {
         const [tally, { leaf }] = [tallies.get(key), ports[at]];
@@ -110,7 +121,7 @@ function settleRails(build: Build, patterns: Pattern[]): void {
   }
   const isFew = (count: number, all: number, share = 1 / 4): boolean => all > 2 && count <= Math.max(1, all * share);
   const solid = [...tallies.values()].filter(({ all, off }) => isFew(off, all));
-  if (2 * solid.length < tallies.size) return;
+  if (2 * solid.length < tallies.size && !haveOneOrder(voting)) return;
   const own = [...tallies].filter(([, { all, foreign }]) => isFew(foreign, all));
   // With two leaves to choose from, half of the ports are right by chance.
   const hasTwo = patterns.every(({ leaves }) => new Set(leaves.values()).size <= 2);
@@ -123,6 +134,26 @@ function settleRails(build: Build, patterns: Pattern[]): void {
 function railsOf({ build, leaves }: Pattern): Switch[] {
   const rails = distinct(build.keys.flatMap((key) => (build.rails.has(key) && leaves.get(key)) || []));
   return rails.length > 1 ? rails : [];
+}
+
+const hasAccelerators = ({ members }: Build): boolean => members.some(({ host }) => host.adapters?.accelerators);
+
+/** Storage and management hosts may be plugged in anywhere. They have no accelerator, or far fewer ports than the nodes. */
+function releaseServers(byBuild: Map<Build, Pattern[]>): void {
+  const railed = [...byBuild.values()].flat().filter((pattern) => railsOf(pattern).length > 0);
+  const widest = new Map<number | null | "all", number>();
+  for (const { build, members } of railed)
+    for (const key of ["all" as const, members[0].host.group])
+      widest.set(key, Math.max(widest.get(key) ?? 0, build.keys.length));
+  const areNodesKnown = [...byBuild.keys()].some(hasAccelerators);
+  for (const [build, own] of byBuild) {
+    const { keys, members } = build;
+    const isLesser = own.every(
+      ({ members }) => 2 * keys.length <= (widest.get(keys.length <= 2 ? "all" : members[0].host.group) ?? 0),
+    );
+    const hasNone = areNodesKnown && members.every(({ host }) => host.adapters?.accelerators === 0);
+    if (hasNone || (isLesser && !hasAccelerators(build))) Object.assign(build, { rails: new Set(), isInDoubt: false });
+  }
 }
 
 const leavesInOrder = ({ build, leaves }: Pattern): (Switch | undefined)[] => build.keys.map((key) => leaves.get(key));
@@ -161,7 +192,8 @@ function fit(member: Member, pattern: Pattern, isOrderKnown: boolean): Fit {
   const isOwn = members.includes(member);
   const keys = rails.length > 0 ? align(member, pattern, isOrderKnown) : member.keys;
   const hasMost = 2 * member.ports.length > build.keys.length;
-  const isPeer = isOwn || hasMost;
+  // With few ports, and those on other leaves than their names give, it is another kind of host.
+  const isPeer = hasMost || (isOwn && `${keys}` === `${member.keys}`);
   const strays = member.ports.flatMap((port, at) => {
     const key = keys?.[at] ?? "";
     const belongs = rails.length > 0 && hasMost && build.rails.has(key) && leaves.get(key);
@@ -193,6 +225,7 @@ function fitMembers(members: Member[], network: Network): Map<Host, Fit> {
   const patterns = findPatterns(findBuilds(members), network);
   const byBuild = groupBy(patterns, ({ build }) => build);
   for (const [build, own] of byBuild) settleRails(build, own);
+  releaseServers(byBuild);
   const railed = patterns.filter((pattern) => railsOf(pattern).length > 0);
   const railFamilies = new Set(railed.map(({ members }) => members[0].family));
   const largest = new Map(

@@ -16,13 +16,14 @@ interface Rated {
   rate: Rate | null;
 }
 
-/** The rate that most have; between equals, the higher. */
+/** The rate that most have; between equals, the higher. One lane is usual only where no cable has more. */
 function usualRate(cables: Rated[]): Rate | undefined {
   const first = cables[0]?.rate;
   if (cables.every(({ rate }) => rate === first)) return first ?? undefined;
   const counts = new Map<Rate, number>();
   for (const { rate } of cables) if (rate) counts.set(rate, (counts.get(rate) ?? 0) + 1);
-  return [...counts].sort(([a, own], [b, other]) => other - own || b.gigabits - a.gigabits)[0]?.[0];
+  const rates = [...counts].sort(([a, own], [b, other]) => other - own || b.gigabits - a.gigabits);
+  return (rates.find(([{ lanes }]) => lanes > 1) ?? rates[0])?.[0];
 }
 
 const bestRate = (cables: Rated[]): number => cables.reduce((most, { rate }) => Math.max(most, rate?.gigabits ?? 0), 0);
@@ -52,13 +53,41 @@ function holdTrunks({ switches, trunks }: Network, best: number[], slow: Slow, o
   }
 }
 
+const familyPort = (port: HostPort): string | undefined => port.host && `${port.host.family} ${portName(port)}`;
+
 /** Ever wider ideas of a port's like. The first that gives it company decides. */
 const LIKES: { keyOf(port: HostPort): string | undefined; least: number; isSure: boolean }[] = [
   { keyOf: (port) => port.host && `${port.host.family} ${portName(port)} ${port.leaf.index}`, least: 3, isSure: true },
-  { keyOf: (port) => port.host && `${port.host.family} ${portName(port)}`, least: 2, isSure: true },
+  { keyOf: familyPort, least: 2, isSure: true },
   { keyOf: ({ host, leaf }) => host && `${host.family} ${leaf.index}`, least: 3, isSure: false },
   { keyOf: ({ host, listed }) => (host ? undefined : listed.description), least: 3, isSure: false },
 ];
+
+/** A host with older adapters has them on all of its ports. */
+const hasSiblingAt = ({ host }: HostPort, usual: Rate): boolean =>
+  host?.ports.some(({ rate }) => rate === usual) === true;
+
+/** Ports that agree with their whole leaf, which is slower than that rail's other leaves and than its hosts' other rails. */
+function holdLeaves({ ports }: Network, slow: Slow, out: NetworkOutcomes): void {
+  const first = ports[0]?.rate;
+  if (ports.every(({ rate }) => rate === first)) return;
+  for (const [key, like] of groupBy(ports, familyPort)) {
+    const usual = key === undefined ? undefined : usualRate(like);
+    for (const [leaf, own] of usual ? groupBy(like, (port) => port.leaf) : []) {
+      const [{ rate }] = own;
+      if (!usual || !rate || rate.gigabits >= usual.gigabits || own.length < 2) continue;
+      if (!own.every((port) => port.rate === rate && !slow.has(port) && hasSiblingAt(port, usual))) continue;
+      out.fault({
+        severity: "warning",
+        message: `all ${own.length} cables from ${portName(own[0])} to ${leaf.name} run at ${rateText(rate)}, and their like at ${rateText(usual)}`,
+        cables: own,
+        hosts: own.flatMap(({ host }) => host ?? []),
+        expected: usual.text,
+        seen: rate.text,
+      });
+    }
+  }
+}
 
 function holdPorts({ ports }: Network, best: number[], slow: Slow, out: NetworkOutcomes): void {
   const open = new Set(ports.filter(({ rate }) => rate));
@@ -71,7 +100,9 @@ function holdPorts({ ports }: Network, best: number[], slow: Slow, out: NetworkO
         for (const port of own.filter((one) => open.delete(one))) {
           if (!rate || rate.gigabits >= usual.gigabits || best[port.leaf.index] < usual.gigabits) continue;
           const isNarrow = rate.lanes === 1 && usual.lanes > 1;
-          if (!isNarrow && own.length >= 3 && 4 * own.length >= like.length)
+          const areMany = !isNarrow && own.length >= 3 && 4 * own.length >= like.length;
+          if (areMany && hasSiblingAt(port, usual)) slow.set(port, { usual, severity: "warning" });
+          else if (areMany)
             out.unchecked("so many are slower than their like that they may have older adapters", port.host?.name);
           else slow.set(port, { usual, severity: isNarrow || (isSure && port.host?.family) ? "error" : "warning" });
         }
@@ -91,7 +122,8 @@ export const cableRateRule: NetworkRule<"cable-rate"> = {
   text: {
     finds:
       "In a network: a cable that is narrower or slower than its like, which are the same port of like hosts, or the other cables of its two switches.",
-    severity: 'error; warning where only `iblinkinfo`\'s "Could be" or hosts of another kind tell',
+    severity:
+      'error; warning where only `iblinkinfo`\'s "Could be" or hosts of another kind tell, and where many ports are slow alike',
     spares: "Older switches, and hosts of another kind with older adapters.",
     cost: "Every route that crosses the cable runs at its rate.",
     remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
@@ -104,6 +136,7 @@ export const cableRateRule: NetworkRule<"cable-rate"> = {
     const slow: Slow = new Map();
     holdTrunks(network, best, slow, out);
     holdPorts(network, best, slow, out);
+    holdLeaves(network, slow, out);
     for (const [cable, { usual, severity }] of slow) {
       const rate = cable.rate as Rate;
       const message = `${mentionCable(cable)} runs at ${rateText(rate)}, and its like at ${rateText(usual)}`;

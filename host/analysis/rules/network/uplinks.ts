@@ -33,14 +33,16 @@ function shortOf(own: Lower, usual: Lower[]): Switch[] {
   return [...(beside?.uppers ?? [])].flatMap(([upper, count]) => ((own.uppers.get(upper) ?? 0) < count ? upper : []));
 }
 
+const isNoWorse = (own: Lower, usual: Lower): boolean => own.load * usual.uplinks <= usual.load * own.uplinks;
+
 /** Lost cables leave gaps. A plan gives a switch fewer to every spine alike, for fewer hosts or another kind. */
 function isPlanned(own: Lower, usual: Lower[]): boolean {
   const [{ load, uplinks, uppers }] = usual;
+  if (own.uplinks === 0) return usual.length < 2;
   const isOtherKind = !usual.some(({ family }) => family === own.family);
   const isEven = new Set(own.uppers.values()).size === 1;
-  const isNoWorse = own.load * uplinks <= load * own.uplinks;
   if (isOtherKind && own.family !== undefined) return isEven || 2 * own.load <= load;
-  return isNoWorse && isEven && (own.uppers.size === uppers.size || 2 * own.load <= load);
+  return isNoWorse(own, usual[0]) && isEven && (own.uppers.size === uppers.size || 2 * own.uplinks <= uplinks);
 }
 
 function ratioOf({ at }: Lower): string | undefined {
@@ -55,7 +57,7 @@ function toFault(same: Lower[], usual: Lower[]): NetworkFault {
   const ratio = ratioOf(own);
   const who = `${listOf(same.map(({ at }) => at.name))} ${same.length > 1 ? "each have" : "has"}`;
   return {
-    severity: 2 * own.uplinks <= uplinks ? "error" : "warning",
+    severity: 2 * own.uplinks <= uplinks && !isNoWorse(own, usual[0]) ? "error" : "warning",
     message: [
       `${who} ${plural(own.uplinks, "uplink")} where like switches have ${uplinks}`,
       short.length > 0 ? `, with too few to ${listOf(short, 4)}` : "",
@@ -72,18 +74,19 @@ export const uplinksRule: NetworkRule<"uplinks"> = {
   scope: "network",
   text: {
     finds: "In a network: a leaf or spine with fewer uplinks than most of its tier, and its oversubscription.",
-    severity: "warning; error with half of them or fewer",
+    severity: "warning; error with half of them or fewer, unless it has as few cables below",
     spares: "A switch with fewer cables to every spine alike, that has fewer hosts or hosts of another kind.",
     cost: "Traffic that leaves the switch shares fewer cables, and routes are spread unevenly.",
     remedy: "Find the ports that are down with iblinkinfo, and reseat or replace their cables.",
   },
   yieldsTo: ["cable-missing"],
   run({ switches }, out) {
-    const lowers = switches.map(describe).filter(({ uplinks, load }) => uplinks > 0 && load > 0);
-    for (const { at } of lowers) if (!at.isWhole || !at.fabric.isWhole) out.unchecked(IS_EXTRACT, at.name);
+    // A leaf with no uplink is an island, or chained to another leaf.
+    const lowers = switches.map(describe).filter(({ at, uplinks, load }) => load > 0 && (uplinks > 0 || at.tier !== 1));
+    for (const { at, uplinks } of lowers) if (uplinks > 0 && !at.fabric.isWhole) out.unchecked(IS_EXTRACT, at.name);
     const whole = lowers.filter(({ at }) => at.fabric.isWhole);
     for (const tier of groupBy(whole, ({ at }) => `${at.island} ${at.tier}`).values()) {
-      if (tier.length < 2) continue;
+      if (tier.length < 2 || tier.every(({ uplinks }) => uplinks === 0)) continue;
       out.fine();
       for (const family of groupBy(tier, (lower) => lower.family).values()) {
         const usual = usualOf(family.length > 1 && family[0].family !== undefined ? family : tier);
