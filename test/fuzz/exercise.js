@@ -2,6 +2,7 @@
 
 import { deepStrictEqual, ok } from "node:assert";
 import { isDeepStrictEqual } from "node:util";
+import { viewMatrix } from "../../host/analysis/matrix.js";
 import * as hopscope from "../../host/api/index.js";
 import { EXPORT_FORMATS } from "../../host/render/exports/index.js";
 import { matrixText } from "../../host/render/text/matrix.js";
@@ -76,7 +77,7 @@ export function exercise(input, seed, other, random) {
     () => assertWellWorded(JSON.stringify(hopscope.exportAs(machine, { format: random.pick(EXPORT_FORMATS) }))),
     () => valid("check", hopscope.check(machine, { policy: hopscope.initPolicy(machine) })),
     () => assertPrintable(treeText(hopscope.describe(machine), PLAIN_TERMINAL, true)),
-    () => assertPrintable(matrixText(hopscope.matrix(machine), PLAIN_TERMINAL)),
+    () => assertPrintable([...matrixText(viewMatrix(machine), PLAIN_TERMINAL)].join("")),
   ];
   mayRefuse(random.pick(questions));
 }

@@ -68,6 +68,11 @@ type Cable = ListedTrunk | ListedPort;
 const isPortOf = (cable: Cable, { guid }: Device): boolean =>
   "guid" in cable && (!cable.guid || !guid || cable.guid === guid);
 
+function addRemarks(cable: Cable, { couldBe, isInactive }: Link): void {
+  if (couldBe) cable.couldBe = couldBe;
+  if (isInactive) cable.isInactive = true;
+}
+
 export class Cables {
   private readonly switches: ListedSwitch[] = [];
   private readonly trunks: ListedTrunk[] = [];
@@ -111,15 +116,16 @@ export class Cables {
     if (!isAgreed)
       throw lineError(
         number,
-        `an earlier line has another cable at port ${switchPort} of ${excerpt(own.description)} or at its far end; give each listing a file of its own`,
+        `some other line has a different cable at port ${switchPort} of ${excerpt(own.description)} or at its far end; give each listing a file of its own`,
       );
     if (near.isSwitch) this.listed[at][switchPort] = true;
     if (known) {
       known.rate ??= link.rate;
+      addRemarks(known, link);
       if (peer === undefined) (known as ListedPort).guid ??= other.guid;
       return;
     }
-    const { rate, couldBe, isInactive } = link;
+    const { rate } = link;
     let cable: Cable;
     if (peer === undefined) {
       const { guid, nodeGuid = null, description } = other;
@@ -130,8 +136,7 @@ export class Cables {
       this.trunks.push(cable);
       this.sockets[peer][otherPort] = cable;
     }
-    if (couldBe) cable.couldBe = couldBe;
-    if (isInactive) cable.isInactive = true;
+    addRemarks(cable, link);
     this.sockets[at][switchPort] = cable;
   }
 

@@ -70,13 +70,14 @@ function settleByDescription(lines: CableLine[], unsettled: CableLine[]): void {
 }
 
 class LinkReader implements Reader {
+  /** Those that wait for the rest of the listing to tell what their ends are. */
   private readonly lines: CableLine[] = [];
   private readonly withoutLid: CableLine[] = [];
-  private readonly links = new Map<string, Link>();
   /** By the GUID's digits with -l, and else by LID. */
   private readonly guesses = new Map<string | number, Guess>();
   private readonly headed = new Map<number, Device>();
   private heading?: Device;
+  private last?: { state: string; remark: string; link: Link };
 
   constructor(private readonly cables: Cables) {}
 
@@ -91,14 +92,21 @@ class LinkReader implements Reader {
     }
     if (match[7] === undefined) return;
     const nearPort = Number(match[4]);
-    const near = this.nearEnd(match[1], match[2], Number(match[3]), nearPort, number);
+    const nearLid = Number(match[3]);
+    const near = this.nearEnd(match[1], match[2], nearLid, nearPort, number);
     if (!near) return;
     const farLid = Number(match[7]);
     const farPort = Number(match[8]);
+    const link = this.linkOf(match[5], match[10]);
+    const headed = match[6] || !isAssigned(nearLid) ? undefined : this.headed.get(farLid);
+    if (headed) {
+      this.cables.add({ near, nearPort, far: headed, farPort, link, number });
+      return;
+    }
     const far = this.sighted(match[6], farLid, farPort, match[9]);
     // Under a heading, an adapter is taken to be cabled to a switch until that end has a heading too.
     if (!match[6] && !near.isSwitch) far.isSwitch = true;
-    const line = { near, nearPort, far, farPort, link: this.linkOf(match[5], match[10]), number };
+    const line = { near, nearPort, far, farPort, link, number };
     this.lines.push(line);
     if (!far.guid && !isAssigned(farLid)) this.withoutLid.push(line);
   }
@@ -136,14 +144,11 @@ class LinkReader implements Reader {
     return device;
   }
 
+  /** Most lines have the link of the line before. */
   private linkOf(state: string, remark: string): Link {
-    const key = remark.length > 1 ? state + remark : state;
-    let link = this.links.get(key);
-    if (!link) {
-      link = linkOf(state, remark);
-      this.links.set(key, link);
-    }
-    return link;
+    if (this.last?.state !== state || this.last.remark !== remark)
+      this.last = { state, remark, link: linkOf(state, remark) };
+    return this.last.link;
   }
 }
 

@@ -124,7 +124,7 @@ export const cableRateRule: NetworkRule<"cable-rate"> = {
       "In a network: a cable that is narrower or slower than its like, which are the same port of like hosts, or the other cables of its two switches.",
     severity:
       'error; warning where only `iblinkinfo`\'s "Could be" or hosts of another kind tell, and where many ports are slow alike',
-    spares: "Older switches, and hosts of another kind with older adapters.",
+    spares: "Older switches with older hosts, and hosts of another kind with older adapters.",
     cost: "Every route that crosses the cable runs at its rate.",
     remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
   },
