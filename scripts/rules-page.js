@@ -4,7 +4,7 @@ import { RULES } from "../host/analysis/rules/index.js";
 
 const INTRODUCTION = `# Rules
 
-What [\`hopscope check\`](check.md) looks for. A rule that lacks what it needs is listed as not checked. \`npm run docs\` makes this page from \`host/analysis/rules\`.
+What [\`check\`](check.md), [\`fleet\`](fleet.md) and [\`network\`](network.md) look for. A rule that lacks what it needs is listed as not checked. \`npm run docs\` makes this page from \`host/analysis/rules\`.
 `;
 
 function section([name, { finds, severity, needs, spares, cost, remedy }]) {

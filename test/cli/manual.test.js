@@ -35,11 +35,7 @@ test("every command in the manual parses, and those on the examples run", async 
     assert.ok(await parse(commands, args).catch(({ message }) => assert.unreachable(`${args.join(" ")}: ${message}`)));
     if (!args.some((word) => word.startsWith("examples/"))) continue;
     const { status, stderr } = hopscope(args, { cwd });
-    assert.is(
-      status,
-      Number(/^(diff|check)/.test(args[0]) && args.join().includes("faulty")),
-      `${args.join(" ")}: ${stderr}`,
-    );
+    assert.is(status, Number(/^(diff|check).*faulty|^network/.test(args.join())), `${args.join(" ")}: ${stderr}`);
   }
 });
 

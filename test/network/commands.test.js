@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { csvParse } from "d3-dsv";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { exportNetwork } from "../../host/api/index.js";
+import { exportNetwork, network, parsePolicy } from "../../host/api/index.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { fatTree } from "../support/fabrics.js";
 import { program, ROOT, testNeeding } from "../support/needs.js";
@@ -148,6 +148,25 @@ testNeeding([program("xmllint"), program("dot")], "the picture and DOT hold ever
   const output = join(scratch(), "out.csv");
   const refused = hopscope(["export", file, "-o", output]);
   assert.equal([refused.status, existsSync(output)], [2, false]);
+});
+
+test("the manual's samples are what the program prints, and its policy and code work", () => {
+  const page = readFileSync(join(ROOT, "docs/network.md"), "utf8");
+  const blocks = [...page.matchAll(/^```(\w*)\n(.*?)^```/gms)];
+  const blocksOf = (language) => blocks.flatMap(([, tag, text]) => (tag === language ? text : []));
+  const printed = [
+    ["network", FABRIC, FLEET],
+    ["path", FLEET, "--network", FABRIC, "--from", "node01:GPU0", "--to", "node04:GPU3"],
+    ["export", FABRIC, "--format", "topology"],
+  ].map((args) => hopscope(args, { env: {} }).stdout);
+  for (const [at, output] of printed.entries()) assert.match(output, blocksOf("")[at]);
+
+  const fabric = fatTree();
+  for (const leaf of ["leaf-0-2", "leaf-0-3"]) fabric.unplug(leaf, fabric.uplinks(leaf)[0]);
+  const report = network(cablingOf(fabric), { policy: parsePolicy(blocksOf("yaml")[0]) });
+  assert.equal([brief(report), report.waived.length], [["error uplinks"], 1]);
+  const code = ["--input-type=module", "-e", blocksOf("js")[0]];
+  assert.match(execFileSync(process.execPath, code, { cwd: ROOT, encoding: "utf8" }), "Swap the cables");
 });
 
 test("Slurm's tree has a level for each distance, and each node once", () => {
