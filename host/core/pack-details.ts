@@ -37,19 +37,24 @@ function mostMegabytes({ kind, part, vendorId, deviceId }: MachineNode): number 
   return gigabits && Math.ceil(gigabits * MEGABYTES_PER_GIGABIT);
 }
 
+function packSerials(table: Table, { index, serials, isEndpoint }: MachineNode, intern: Interner): void {
+  table.set(Detail.PcieSerial, index, intern(serials.pcie));
+  if (!isEndpoint) return;
+  table.set(Detail.Uuid, index, intern(serials.uuid));
+  table.set(Detail.ChipSerial, index, intern(serials.chip));
+  table.set(Detail.BoardSerial, index, intern(serials.board));
+  table.set(Detail.Guid, index, intern(serials.guid));
+  table.set(Detail.Mac, index, intern(serials.mac));
+}
+
 function packNode(table: Table, node: MachineNode, intern: Interner, listers: Interner): void {
-  const { part, index, serials } = node;
+  const { part, index } = node;
   const set = (column: Detail, value: number | undefined): void => table.set(column, index, value);
   set(Detail.SlotName, intern(ownSlot(node)));
-  set(Detail.FirmwarePath, intern(stableFirmwarePath(node)));
-  set(Detail.PcieSerial, intern(serials.pcie));
+  if (part.firmwarePath !== undefined) set(Detail.FirmwarePath, intern(stableFirmwarePath(node)));
+  if (part.serials || node.has(Flag.HasSerial)) packSerials(table, node, intern);
   if (!node.isEndpoint) return;
 
-  set(Detail.Uuid, intern(serials.uuid));
-  set(Detail.ChipSerial, intern(serials.chip));
-  set(Detail.BoardSerial, intern(serials.board));
-  set(Detail.Guid, intern(serials.guid));
-  set(Detail.Mac, intern(serials.mac));
   set(Detail.RdmaName, intern(rdmaName(part)));
   set(Detail.Ordinal, vendorNumber(part) ?? (part.address ? undefined : index));
   set(

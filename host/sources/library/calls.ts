@@ -54,8 +54,12 @@ export class Calls {
   ) {
     this.list = (source.data as LibraryData).calls;
     this.wasCutShort = source.status !== "ok" && source.status !== "partial";
+    let named: CallsOfFunction | undefined;
+    let lastName = "";
     for (const call of this.list) {
-      let named = this.byName.get(call.name);
+      // Most calls repeat the function before them.
+      if (call.name !== lastName) named = this.byName.get(call.name);
+      lastName = call.name;
       if (!named) {
         named = { calls: [], byArguments: undefined, missing: undefined };
         this.byName.set(call.name, named);

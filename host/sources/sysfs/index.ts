@@ -9,7 +9,7 @@ import type { Source, SysfsData } from "../../snapshot/snapshot.js";
 import type { SourceModule } from "../module.js";
 import { citeFunction } from "./cite.js";
 import { readKfd } from "./kfd.js";
-import { lastSegment, readFunction, trimmed } from "./read-function.js";
+import { lastSegment, lastSlash, readFunction, trimmed } from "./read-function.js";
 import { readSystem } from "./read-system.js";
 import { redactSysfs } from "./redact.js";
 import { FUNCTION_NAME, HOST_BRIDGE_NAME } from "./walk.js";
@@ -57,11 +57,10 @@ function read(source: Source, _snapshot: Snapshot, cite?: Cite): Facts {
   let lastFolder: string | undefined;
   let parent: string | undefined;
   for (const entry of data.functions) {
-    const cut = entry.path.lastIndexOf("/");
+    const cut = lastSlash(entry.path);
     const address = entry.path.slice(cut + 1);
     if (!FUNCTION_NAME.test(address)) throw new InputError(`"${entry.path}" is not the folder of a PCI function`);
-    if (paths.has(address)) throw listedTwice(address);
-    paths.set(address, entry.path);
+    if (paths.size === paths.set(address, entry.path).size) throw listedTwice(address);
     const folder = entry.path.slice(0, cut);
     if (folder !== lastFolder) {
       if (!parents.has(folder)) parents.set(folder, identify(folder, data, parts, cite));

@@ -15,9 +15,18 @@ export const count = memoize((text) => {
   return value >= 0 ? value : undefined;
 });
 
+const SLASH = 0x2f;
+
+/** `lastIndexOf` is a call into V8's runtime, which costs more than the few characters that it would pass. */
+export function lastSlash(path: string, end = path.length): number {
+  let at = end - 1;
+  while (at >= 0 && path.charCodeAt(at) !== SLASH) at--;
+  return at;
+}
+
 export function lastSegment(path: string): string {
-  const end = path.endsWith("/") ? path.length - 1 : path.length;
-  return path.slice(path.lastIndexOf("/", end - 1) + 1, end);
+  const end = path.charCodeAt(path.length - 1) === SLASH ? path.length - 1 : path.length;
+  return path.slice(lastSlash(path, end) + 1, end);
 }
 
 /** The names of the single counters vary between kernels; those of the totals do not. */
