@@ -21,11 +21,19 @@ export const CACHES = {
   commands: Object.keys(REHEARSALS),
 };
 
-/** Leaves the core, and the packages that are loaded on first use, in files of their own. */
+/** Leaves the core, and the packages that are loaded on first use, in files of their own, and the formats unrun. */
 function keepApart(packages) {
   const setup = (bundler) => {
     bundler.onLoad({ filter: /generated[\\/]wasm\.ts$/ }, () => ({
       contents: 'export default require("node:fs").readFileSync(__dirname + "/core.wasm")',
+    }));
+    // esbuild runs a module that is only `require`d when that call is reached.
+    bundler.onResolve({ filter: /^\.\/formats\.js$/ }, ({ resolveDir }) =>
+      /host[\\/]sources$/.test(resolveDir) ? { path: "formats", namespace: "late", pluginData: resolveDir } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "late" }, ({ pluginData: resolveDir }) => ({
+      contents: 'export const importableFormats = () => require("./formats.ts").importableFormats()',
+      resolveDir,
     }));
     bundler.onResolve({ filter: /^[@a-z]/ }, ({ path, importer }) => {
       if (path.startsWith("node:") || !/(libraries\.cjs|parser\.ts)$/.test(importer)) return undefined;

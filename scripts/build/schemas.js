@@ -35,13 +35,13 @@ async function listKinds() {
     write: false,
     plugins: [stubs],
   });
-  const { SOURCE_MODULES } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const { sourceModules } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
   const path = "schemas/snapshot.schema.json";
   const schema = readFileSync(path, "utf8");
   const listed = schema.replace(/("\$comment": "(texts|libraries)",[^}]*"pattern": ")[^"]*/g, (_, head, group) => {
-    const kinds = SOURCE_MODULES.filter(({ recognise }) => Boolean(recognise) === (group === "texts")).map(
-      ({ kind }) => kind,
-    );
+    const kinds = sourceModules()
+      .filter(({ recognise }) => Boolean(recognise) === (group === "texts"))
+      .map(({ kind }) => kind);
     return `${head}^(${kinds.filter((kind) => !schema.includes(`"const": "${kind}"`)).join("|")})$`;
   });
   if (listed !== schema) write(path, listed);

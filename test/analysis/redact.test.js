@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { collect, describe, diff, open, redact, serializeSnapshot } from "../../host/api/node.js";
-import { SOURCE_MODULES } from "../../host/sources/index.js";
+import { sourceModules } from "../../host/sources/index.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { BASE, baseText, FIXTURES, openFile, PASTES, sample } from "../support/formats.js";
 import { collectAmdGpus } from "../support/kfd-tree.js";
@@ -78,7 +78,9 @@ function productData(fields) {
 
 test("every source names its identifiers", () => {
   assert.equal(
-    SOURCE_MODULES.filter((module) => !module.redact).map(({ kind }) => kind),
+    sourceModules()
+      .filter((module) => !module.redact)
+      .map(({ kind }) => kind),
     [],
   );
 });

@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { SOURCE_MODULES } from "../../host/sources/index.js";
+import { sourceModules } from "../../host/sources/index.js";
 import { testNeeding } from "../support/needs.js";
 import { compiler } from "../support/play.js";
 import { runCase } from "./fuzz.js";
@@ -13,7 +13,9 @@ testNeeding([compiler], "every reader has a seed", () => {
   const seeded = new Set(seeds.flatMap(({ snapshot }) => snapshot.sources.map(({ kind }) => kind)));
   // libhwloc's answer is hwloc XML, and differs with the machine; only `npm run fuzz` adds it.
   assert.equal(
-    SOURCE_MODULES.map(({ kind }) => kind).filter((kind) => !seeded.has(kind)),
+    sourceModules()
+      .map(({ kind }) => kind)
+      .filter((kind) => !seeded.has(kind)),
     ["hwloc"],
   );
 });

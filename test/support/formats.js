@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as assert from "uvu/assert";
 import { open } from "../../host/analysis/open/index.js";
-import { SOURCE_MODULES } from "../../host/sources/index.js";
+import { sourceModules } from "../../host/sources/index.js";
 import { ROOT } from "./needs.js";
 
 export const FIXTURES = join(ROOT, "test/fixtures");
@@ -15,7 +15,9 @@ export const openFile = (path) => open(readFileSync(path), path);
 /** What the reader of a snapshot's first source reports, without its unknown fields. */
 export function factsOfSnapshot(snapshot) {
   const [source] = snapshot.sources;
-  const facts = SOURCE_MODULES.find(({ kind }) => kind === source.kind).read(source, snapshot);
+  const facts = sourceModules()
+    .find(({ kind }) => kind === source.kind)
+    .read(source, snapshot);
   return JSON.parse(JSON.stringify(facts));
 }
 

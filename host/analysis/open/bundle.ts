@@ -6,7 +6,7 @@ import { enforceLimit } from "../../snapshot/limits.js";
 import { createSnapshot } from "../../snapshot/snapshot.js";
 import { archiveTree } from "../../sources/archive/index.js";
 import type { Member } from "../../sources/archive/tar.js";
-import { SOURCE_MODULES } from "../../sources/index.js";
+import { sourceModules } from "../../sources/index.js";
 import { readSavedTree, savedHeader } from "../../sources/sysfs/walk.js";
 import { cleanPaste, excerpt, linesBefore } from "../../sources/text/paste.js";
 import type { OpenOptions } from "./text.js";
@@ -64,7 +64,7 @@ export class Bundle {
         end() {},
       };
     }
-    const isOutput = command ? SOURCE_MODULES.some(({ savedAs }) => savedAs?.test(command)) : !SYSTEM_FILE.test(path);
+    const isOutput = command ? sourceModules().some(({ savedAs }) => savedAs?.test(command)) : !SYSTEM_FILE.test(path);
     return type === "file" && isOutput ? this.text(`${this.origin}: ${path}`) : undefined;
   }
 

@@ -1,18 +1,11 @@
 import { InputError, naming } from "../../snapshot/errors.js";
 import { enforceJsonLimits, mayHaveTooManyValues } from "../../snapshot/json-limits.js";
 import { enforceLimit } from "../../snapshot/limits.js";
-import {
-  createSnapshot,
-  FORMAT,
-  parseSnapshot,
-  type Snapshot,
-  type Source,
-  validateSnapshot,
-} from "../../snapshot/snapshot.js";
+import { createSnapshot, FORMAT, parseSnapshot, type Snapshot, validateSnapshot } from "../../snapshot/snapshot.js";
 import { parseJson } from "../../snapshot/validate.js";
 import { decompress } from "../../sources/archive/decompress.js";
 import { isTar, readTar } from "../../sources/archive/tar.js";
-import { SOURCE_MODULES } from "../../sources/index.js";
+import { moduleOf } from "../../sources/index.js";
 import libraries from "../../sources/libraries.cjs";
 import { isCabling } from "../../sources/network/index.js";
 import { cleanPaste, jsonWithin } from "../../sources/text/paste.js";
@@ -36,8 +29,7 @@ function asSnapshot(text: string): Snapshot | undefined {
   if (value.format !== FORMAT) return undefined;
   const snapshot = validateSnapshot(value);
   // The schema bounds the nesting of every source but one of an unknown kind.
-  const isKnown = ({ kind }: Source): boolean => SOURCE_MODULES.some((module) => module.kind === kind);
-  if (!couldBeTooMany && !snapshot.sources.every(isKnown)) enforceJsonLimits(text);
+  if (!couldBeTooMany && !snapshot.sources.every(moduleOf)) enforceJsonLimits(text);
   return snapshot;
 }
 

@@ -14,6 +14,9 @@ const [LINE_FEED, BRACE, BYTE_ORDER_MARK] = [0x0a, 0x7b, 0xef];
 /** Room for what a remote shell prints before the first snapshot. */
 const PREAMBLE_BYTES = 1 << 16;
 
+/** One JSON value over many lines, as `collect` writes a snapshot. */
+const isIndented = (head: Uint8Array): boolean => /^\{\r?\n[ \t]/.test(String.fromCharCode(...head.subarray(0, 4)));
+
 /** The stream, gunzipped if it needs to be. Several gzip files may follow each other. */
 export function* plainChunks(chunks: Iterable<Uint8Array>): Generator<Uint8Array> {
   let isPacked: boolean | undefined;
@@ -46,6 +49,7 @@ export function jsonLines(chunks: Iterable<Uint8Array>, name: string, isExpected
   };
   try {
     for (const chunk of plainChunks(chunks)) {
+      if (offset === 0 && least > 0 && isIndented(chunk)) return undefined;
       for (let from = 0; from < chunk.length; ) {
         if (start === offset + from) first = chunk[from];
         from = chunk.indexOf(LINE_FEED, from) + 1 || Infinity;

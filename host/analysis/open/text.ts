@@ -3,7 +3,7 @@
 import { sameHost } from "../../model/hosts.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot, Source, TextData } from "../../snapshot/generated/snapshot.js";
-import { moduleOf, SOURCE_MODULES } from "../../sources/index.js";
+import { moduleOf, sourceModules } from "../../sources/index.js";
 import type { Alternative, SourceModule } from "../../sources/module.js";
 import { cleanPaste, excerpt, withoutPrefixes } from "../../sources/text/paste.js";
 import type { Span } from "../../sources/text/spans.js";
@@ -32,7 +32,7 @@ function recognised(cleaned: string): Found[] {
     { text: cleaned, lines },
     ...(bare.some((line, at) => line !== lines[at]) ? [{ text: bare.join("\n"), lines: bare }] : []),
   ];
-  return SOURCE_MODULES.flatMap((module) => {
+  return sourceModules().flatMap((module) => {
     const form = forms.find(({ text }) => module.recognise?.(text));
     return form ? { module, ...form } : [];
   });
@@ -64,9 +64,9 @@ function choose(alternatives: Alternative[], choice: string): Alternative | unde
 export function hostsIn(text: string): string[] {
   const cleaned = cleanPaste(text);
   const lines = cleaned.split("\n");
-  const hosts = SOURCE_MODULES.flatMap((module) =>
-    module.split && module.recognise?.(cleaned) ? module.split(lines) : [],
-  ).flatMap(({ host }) => host ?? []);
+  const hosts = sourceModules()
+    .flatMap((module) => (module.split && module.recognise?.(cleaned) ? module.split(lines) : []))
+    .flatMap(({ host }) => host ?? []);
   return hosts.length > 1 ? hosts : [];
 }
 

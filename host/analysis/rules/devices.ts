@@ -5,12 +5,14 @@ import { distinct, groupBy } from "../../model/collections.js";
 import { isLive } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
 import { HUAWEI, mayBeDrivenBy, VENDORS } from "../../model/vendors.js";
-import { SOURCE_MODULES } from "../../sources/index.js";
+import { LIVE_MODULES, registeredModules } from "../../sources/index.js";
 
 /** Its vendor, if we can ask that vendor's library for a whole list. */
 export function listedVendor({ kind, vendorId }: MachineNode): Vendor | undefined {
   const vendor = VENDORS.find((one) => one.kind === kind && one.id === (vendorId ?? HUAWEI.id));
-  return SOURCE_MODULES.some(({ rank, traits }) => rank === "library" && traits?.listsAll && traits.vendor === vendor)
+  return [...LIVE_MODULES, ...registeredModules].some(
+    ({ rank, traits }) => rank === "library" && traits?.listsAll && traits.vendor === vendor,
+  )
     ? vendor
     : undefined;
 }

@@ -3,7 +3,7 @@ import { distinct, groupBy } from "../../model/collections.js";
 import { VENDORS, type Vendor } from "../../model/vendors.js";
 import type { SelftestReport } from "../../snapshot/generated/selftest.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
-import { moduleOf, SOURCE_MODULES } from "../../sources/index.js";
+import { moduleOf, sourceModules } from "../../sources/index.js";
 import { analyze } from "../join/analyze.js";
 import { type Cell, compareDevices, comparePairs, matchDevices } from "./compare.js";
 
@@ -27,7 +27,7 @@ function compareTool(tool: Machine, snapshot: Snapshot): Compared[] {
   const vendor =
     traits.vendor ??
     VENDORS.find((one) => tool.devices.some(({ part }) => part.indices?.[one.indices[0]] !== undefined));
-  const libraries = SOURCE_MODULES.filter(
+  const libraries = sourceModules().filter(
     (module) => module.rank === "library" && vendor && module.traits?.vendor === vendor,
   );
   const isLibrary = (source: Source): boolean => libraries.some(({ kind }) => kind === source.kind);

@@ -2,7 +2,7 @@ import { InputError } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/snapshot.js";
 import type { TopologyDevice } from "../../sources/hicr/json.js";
 import { DEVICE_TYPES } from "../../sources/hicr/types.js";
-import { SOURCE_MODULES } from "../../sources/index.js";
+import { moduleOf, registeredModules } from "../../sources/index.js";
 import type { SourceModule } from "../../sources/module.js";
 import { BUILT_IN, type BuiltInBackend } from "./built-in.js";
 import { deserializeTopology, Topology } from "./topology.js";
@@ -39,15 +39,15 @@ export function registerBackend(backend: TopologyBackend): () => void {
     throw new InputError("a back end needs a name and the functions recognises and discover");
   }
   if (topologyBackends().includes(name)) throw new InputError(`there is already a back end named "${name}"`);
-  if (source && SOURCE_MODULES.some(({ kind }) => kind === source.kind)) {
+  if (source && moduleOf(source)) {
     throw new InputError(`there is already a source of the kind "${source.kind}"`);
   }
   registered.set(name, backend);
-  if (source) SOURCE_MODULES.push(source);
+  if (source) registeredModules.push(source);
   return () => {
     if (registered.get(name) !== backend) return;
     registered.delete(name);
-    if (source) SOURCE_MODULES.splice(SOURCE_MODULES.indexOf(source), 1);
+    if (source) registeredModules.splice(registeredModules.indexOf(source), 1);
   };
 }
 

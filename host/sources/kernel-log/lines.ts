@@ -133,10 +133,11 @@ let compiled: RegExp[] | undefined;
 
 /** In the order of the text. */
 export function findLines(text: string): Line[] {
+  // A healthy machine's log, which is not worth compiling the patterns for.
+  if (text.trimEnd() === COLLECTED) return [{ gist: COLLECTED, mark: "collected", start: 0, end: COLLECTED.length }];
   compiled ??= PATTERNS.map(([pattern]) => new RegExp(pattern.replaceAll(" ", "[ \\t]{1,8}"), "gi"));
   const lines = compiled.flatMap((pattern, at) =>
-    // `matchAll` copies its pattern, which costs more than searching a healthy machine's log.
-    Array.from(text.search(pattern) < 0 ? [] : text.matchAll(pattern), (match): Line => {
+    Array.from(text.matchAll(pattern), (match): Line => {
       const meaning = PATTERNS[at][1](match);
       const prefix = text
         .slice(Math.max(match.index - LONGEST_PREFIX, 0), match.index)
