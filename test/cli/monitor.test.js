@@ -191,7 +191,11 @@ test("the DaemonSet's loop feeds the fleet's folder and node-problem-detector's 
     [1, "error"],
     [2, "unknown"],
   ]);
-  assert.equal(readdirSync(join(pods[0], "shared/fleet")), ["worker-7.json.gz"]);
+  assert.equal(readdirSync(join(pods[0], "shared/fleet"), { recursive: true }).sort(), [
+    ".digests",
+    ".digests/worker-7.json.gz.digest",
+    "worker-7.json.gz",
+  ]);
   assert.match(read(join(pods[0], "features.d/hopscope")), /\/model=\S*GX8\n/);
   utimesSync(join(pods[0], "state/reason"), 0, 0);
   assert.equal(plugin(pods[0]), [2, "unknown"]);
@@ -231,7 +235,10 @@ testNeeding([program("pdsh")], "the manual's pdsh line leaves a snapshot of each
     .replace("sudo ", "")
     .replace("/shared/fleet", fleet);
   succeeds(run("sh", ["-c", `${local} --host %h --root ${sysfsWith()}`], { env: { PATH: installedPath() } }));
-  assert.equal([hopscope(["fleet", fleet, "--expect", "node[001-003]"]).status, readdirSync(fleet).length], [0, 3]);
+  assert.equal(
+    [hopscope(["fleet", fleet, "--expect", "node[001-003]"]).status, readdirSync(join(fleet, ".digests")).length],
+    [0, 3],
+  );
 });
 
 testNeeding([program("actionlint")], "actionlint passes the GitHub workflow", () => {

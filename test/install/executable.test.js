@@ -35,6 +35,18 @@ testNeeding([compiler, wholeNode], "the executable collects and reads with nothi
     JSON.parse(baseText("truth.json")),
     "executable",
   );
+  assert.match(run(temporary, "explain", join(ROOT, "examples/gpu-server-faulty.json")), "link-width");
+  const limited = execFileSync(
+    "bash",
+    [
+      "-c",
+      'ulimit -v 4000000; ./hopscope import "$0" --host a --digest -o fleet/; ./hopscope fleet fleet 2>&1',
+      archive,
+    ],
+    { cwd, encoding: "utf8", stdio: "pipe" },
+  );
+  assert.match(limited, /^1 node in 1 group/m);
+  assert.not.match(limited, "digest");
   assert.match(run(temporary, "report", archive), /^<!doctype html>/i);
   for (const folder of [temporary, join(temporary, "absent")]) {
     run(folder, "collect", ...play(nvswitchServer()).flags, "--sources", "nvml,cuda", "-o", "node.json.gz");

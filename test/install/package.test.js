@@ -30,6 +30,7 @@ test("without koffi it prints a matrix, and collects sysfs with one notice", () 
     TRUTH,
     "installed",
   );
+  assert.match(installed("explain", "node_modules/hopscope/examples/gpu-server-faulty.json").stdout, "link-width");
   const { status, stdout, stderr } = installed("collect");
   assert.equal([status, stderr.match(/no library was asked: koffi/g)?.length], [0, 1], stderr);
   assert.ok(JSON.parse(stdout).sources[0].data.files);
