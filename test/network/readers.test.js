@@ -159,6 +159,18 @@ testNeeding([shared], "a real DGX cluster: one host is miscabled, a leaf is abse
   assert.is(findings.length, 2 + of("uplinks").length);
 });
 
+testNeeding([shared], "a swap on any other host of that cluster is found, however it names its ports", () => {
+  const text = sample("dgx-ndr-rails.ibnetdiscover.txt");
+  const before = reportOf(text);
+  const nodes = before.hosts.filter(({ host, ports }) => ports.length > 2 && host !== "b08-p1-dgx-08-c01");
+  assert.is(nodes.length, 118);
+  for (const { host, ports } of nodes.filter((_, at) => at % 3 === 0)) {
+    const [one, other] = [ports[0], ports[2]].map(({ name }) => `"${host} ${name}"`);
+    const swapped = text.replace(RegExp(`${one}|${other}`, "g"), (name) => (name === one ? other : one));
+    assert.equal(brief(reportOf(swapped)), [...brief(before), `error rail ${host}`].sort());
+  }
+});
+
 testNeeding([shared], "a real listing by port: empty ports are no cables, and older switches no faults", () => {
   const text = sample("plafrim.ibnetdiscover-p.txt");
   const report = reportOf(text);
