@@ -113,6 +113,8 @@ export function findHosts(ports: HostPort[], nodes: Noted[], notices: string[]):
   }
   const nameless = ports.filter(({ host }) => !host).length;
   if (nameless > 0)
-    notices.push(`${plural(nameless, "port has", "ports have")} no host's name; with snapshots, ports are named by GUID`);
+    notices.push(
+      `${plural(nameless, "port has", "ports have")} no host's name; with snapshots, ports are named by GUID`,
+    );
   return hosts;
 }
