@@ -39,12 +39,23 @@ test("every command in the manual parses, and those on the examples run", async 
   }
 });
 
-test("the README's sample is what diff prints", () => {
-  const { stdout } = hopscope(["diff", "examples/gpu-server.json", "examples/gpu-server-faulty.json"], {
-    cwd: ROOT,
-    env: {},
-  });
-  assert.match(stdout, blocksOf("README.md", /^$/)[0]);
+test("the samples of the README and the walk-through are what the commands above them print", () => {
+  const cwd = scratch();
+  symlinkSync(join(ROOT, "examples"), join(cwd, "examples"));
+  const samples = ["README.md", "docs/walk-through.md"].flatMap((page) => [
+    ...read(page).matchAll(/^```sh\n([^`]*)```\n\n```\n([^`]*)```/gm),
+  ]);
+  assert.is(samples.length, 6);
+  for (const [, commands, sample] of samples) {
+    const printed = [...commands.matchAll(/^hopscope (.*examples.*)/gm)].map(
+      ([, line]) => hopscope(line.split(" "), { cwd, env: {} }).stdout,
+    );
+    assert.match(printed.join(""), sample);
+  }
+});
+
+test("the README's index has every page", () => {
+  for (const page of PAGES.slice(1)) assert.match(read("README.md"), `](${page})`);
 });
 
 test("the library's sample runs, and the policy's sample passes the example", () => {

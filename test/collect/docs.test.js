@@ -29,7 +29,11 @@ testNeeding([compiler], "the table of calls has every call, and each is one that
 });
 
 test("the examples of topology managers run", () => {
-  const [first, own] = [...page("topology-managers.md").matchAll(/```js\n([^`]*)```/g)].map(([, code]) =>
+  const [first, own] = [
+    ...page("library.md")
+      .split("## Topology managers")[1]
+      .matchAll(/```js\n([^`]*)```/g),
+  ].map(([, code]) =>
     execFileSync(process.execPath, ["--input-type=module", "-e", code], { cwd: ROOT, encoding: "utf8" }),
   );
   assert.match(first, /^(NUMA Domain \d+ \d+\n)*$/);
