@@ -75,7 +75,9 @@ function pairCells(machine: Machine, devices: MachineNode[]): Pick<MatrixView, "
   return {
     switches: (a, b) => (counts[a * size + b] === UNKNOWN_SWITCHES ? null : counts[a * size + b]),
     pcie,
-    link: (a, b) => (stated[a]?.has(b) ? (stated[a].get(b) as string | null) : pcie(a, b)),
+    link: stated.some(Boolean)
+      ? (a, b) => (stated[a]?.has(b) ? (stated[a].get(b) as string | null) : pcie(a, b))
+      : pcie,
   };
 }
 

@@ -52,13 +52,14 @@ export function pairsOf({ host, devices, switches, pcie, link }: MatrixView): Pa
 }
 
 function rowsFrom(a: number, { host, labels, addresses, switches, pcie, link }: Pairs): string {
-  const [start, middle] = [`${host},${labels[a]},`, `,${addresses[a]},`];
+  // `join` gives one flat string, where `+` gives a tree that each of thousands of rows would walk again.
+  const [start, middle] = [[host, labels[a], ""].join(), ["", addresses[a], ""].join()];
   let [text, end] = ["", ""];
   let last: Value[] = [];
   for (let b = a + 1; b < labels.length; b++) {
     if (switches(a, b) !== last[0] || pcie(a, b) !== last[1] || link(a, b) !== last[2]) {
       last = [switches(a, b), pcie(a, b), link(a, b)];
-      end = `,${csvFields(last)}\n`;
+      end = [",", csvFields(last), "\n"].join("");
     }
     text += start + labels[b] + middle + addresses[b] + end;
   }

@@ -62,20 +62,26 @@ export class Grid {
     const { cell, rows } = this;
     const above: (Cell | undefined)[] = columns.map(() => undefined);
     const padded = columns.map(() => "");
-    let [text, line] = ["", ""];
+    let [text, line, first] = ["", "", 0];
+    const endRun = (end: number): void => {
+      if (end > first) text += leads.slice(first, end).join(line) + line;
+      first = end;
+    };
     for (let row = 0; row < rows.length; row++) {
       let isAlike = true;
       for (let at = 0; at < columns.length; at++) {
         const value = cell(rows[row], columns[at]);
         if (value === above[at]) continue;
         const word = this.textOf(value);
-        padded[at] = paint(terminal, wordColour(word), word.padStart(widths[at]));
+        padded[at] = paint(terminal, terminal.colour ? wordColour(word) : undefined, word.padStart(widths[at]));
         above[at] = value;
         isAlike = false;
       }
-      if (!isAlike) line = padded.join("");
-      text += leads[row] + line;
+      if (isAlike) continue;
+      endRun(row);
+      line = padded.join("");
     }
+    endRun(rows.length);
     return text;
   }
 }

@@ -15,13 +15,6 @@ function deviceTable(terminal: Terminal, devices: DeviceSummary[], isBrief: bool
   return table(terminal, ["Device", "Address", "Slot", "NUMA", "CPUs", "Name"], rows);
 }
 
-function hidesClass({ devices, pcie, link }: MatrixView, row: number): boolean {
-  for (let column = 0; column < devices.length; column++) {
-    if (link(row, column) !== pcie(row, column) && pcie(row, column)) return true;
-  }
-  return false;
-}
-
 /** Unless `isFull`, the rows are the accelerators, and the columns those and the RDMA NICs. */
 export function matrixText(view: MatrixView, terminal: Terminal, isFull = false): Iterable<string> {
   const { devices, switches, pcie, link, peerAccess, measured, allowed } = view;
@@ -40,7 +33,7 @@ export function matrixText(view: MatrixView, terminal: Terminal, isFull = false)
 
   const links = new Grid(link, rows, columns);
   // Where a fabric is the best link, the first matrix hides the PCIe class.
-  const onFabric = rows.filter((a) => hidesClass(view, a));
+  const onFabric = link === pcie ? [] : rows.filter((a) => all.some((b) => pcie(a, b) && link(a, b) !== pcie(a, b)));
   const beneath = !isBrief && onFabric.length > 0 ? new Grid(pcie, onFabric, onFabric) : undefined;
   const knowsSwitches = rows.some((a) => columns.some((b) => a !== b && switches(a, b) !== null));
   const counts = knowsSwitches ? new Grid(switches, rows, columns) : undefined;
