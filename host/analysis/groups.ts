@@ -4,6 +4,7 @@ import { connectionBetween } from "../core/connection.js";
 import type { MachineNode } from "../core/machine.js";
 import { groupBy } from "../model/collections.js";
 import type { PcieClassName } from "../model/link-words.js";
+import { switchesAbove } from "./ancestors.js";
 import { pairMatrices } from "./matrix.js";
 
 /** The sets that `areJoined` connects, directly or through others, each in the order given. */
@@ -35,9 +36,6 @@ export function pcieGroups(devices: MachineNode[], classes: PcieClassName[]): Ma
 
 /** The lowest switch that is above all of them, and that is not inside one card. */
 export function sharedSwitch(devices: MachineNode[]): MachineNode | undefined {
-  let above = devices[0].parent;
-  const isAbove = (node: MachineNode | undefined): boolean =>
-    node !== undefined && (node === above || isAbove(node.parent));
-  while (above && !(above.isSwitch && devices.every(isAbove))) above = above.parent;
-  return above;
+  const above = devices.map(switchesAbove);
+  return above[0].find((node) => above.every((own) => own.includes(node)));
 }

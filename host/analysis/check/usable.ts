@@ -5,16 +5,12 @@ import { distinct, groupBy } from "../../model/collections.js";
 import { isPassedThrough } from "../../model/vendors.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
 import { brief, listOf } from "../../wording/words.js";
+import { ancestorsOf } from "../ancestors.js";
 import { isHidden } from "../rules/devices.js";
 import type { Draft } from "../rules/run.js";
 import { draftsByNode } from "../rules/run.js";
 import type { Judgement } from "./judge.js";
 import { judge } from "./judge.js";
-
-/** The findings on a node, or on the ports and switches that all of its traffic crosses. */
-function findingsAt(byNode: Map<MachineNode, Draft[]>, node: MachineNode | undefined): Draft[] {
-  return node ? [...(byNode.get(node) ?? []), ...findingsAt(byNode, node.parent)] : [];
-}
 
 export class Health {
   readonly judgement: Judgement;
@@ -36,7 +32,9 @@ export class Health {
     if (node.isLost) return "it does not answer";
     if (isPassedThrough(node.part)) return "it is held for a virtual machine";
     if (node.part.driver === null && !node.isSeenWith("vendor")) return "it has no driver";
-    const rules = distinct(findingsAt(this.errors, node).map(({ rule }) => rule));
+    // All of its traffic crosses the ports and switches above it.
+    const errors = [node, ...ancestorsOf(node)].flatMap((one) => this.errors.get(one) ?? []);
+    const rules = distinct(errors.map(({ rule }) => rule));
     if (rules.length > 0) return `it fails ${listOf(rules)} (see \`check\`)`;
     return isHidden(node) ? "it is hidden from this container or job" : undefined;
   }

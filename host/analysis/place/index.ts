@@ -8,6 +8,7 @@ import type { PlacedDevice, PlaceReport } from "../../snapshot/generated/place.j
 import type { Policy } from "../../snapshot/generated/policy.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { brief, listOf, plural } from "../../wording/words.js";
+import { switchesAbove } from "../ancestors.js";
 import { Health } from "../check/usable.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { pairMatrices } from "../matrix.js";
@@ -73,9 +74,8 @@ function describePair([a, b]: [MachineNode, MachineNode]): PlaceReport["worstPai
 function sharedUplinks(devices: MachineNode[]): PlaceReport["sharedUplinks"] {
   const below = new Map<MachineNode, string[]>();
   for (const device of devices) {
-    for (let node = device.parent; node; node = node.parent) {
-      if (node.isSwitch && !node.link?.internal) below.set(node, [...(below.get(node) ?? []), device.label]);
-    }
+    for (const node of switchesAbove(device))
+      if (!node.link?.internal) below.set(node, [...(below.get(node) ?? []), device.label]);
   }
   return [...below]
     .filter(([, labels]) => labels.length > 1)

@@ -6,6 +6,7 @@ import { isLive } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
 import { HUAWEI, mayBeDrivenBy, VENDORS } from "../../model/vendors.js";
 import { LIVE_MODULES, registeredModules } from "../../sources/index.js";
+import { ancestorsOf } from "../ancestors.js";
 
 /** Its vendor, if we can ask that vendor's library for a whole list. */
 export function listedVendor({ kind, vendorId }: MachineNode): Vendor | undefined {
@@ -35,9 +36,8 @@ export const peersOf = ({ devices }: Machine): MachineNode[] =>
 
 /** The switch ports above those; where there is no switch, their root ports. */
 export function peerPorts(machine: Machine): MachineNode[] {
-  const above = (node: MachineNode): MachineNode[] => (node.parent ? [node.parent, ...above(node.parent)] : []);
   const ports = groupBy(
-    distinct(peersOf(machine).flatMap(above)).filter((node) => !node.isInsideGpu),
+    distinct(peersOf(machine).flatMap(ancestorsOf)).filter((node) => !node.isInsideGpu),
     ({ role }) => role,
   );
   return ports.get("downstream-port") ?? ports.get("root-port") ?? [];

@@ -5,6 +5,7 @@ import { groupBy } from "../../model/collections.js";
 import type { Port } from "../../model/facts.js";
 import { rdmaName, rdmaPorts } from "../../model/ports.js";
 import { located } from "../../wording/words.js";
+import { switchesAbove } from "../ancestors.js";
 
 export interface RolePort extends Port {
   node: MachineNode;
@@ -14,12 +15,6 @@ export interface RolePort extends Port {
   isRail: boolean;
   /** The switch, or else the NUMA node, whose accelerators it serves. */
   serves: MachineNode | number | null;
-}
-
-function switchesAbove(node: MachineNode): MachineNode[] {
-  const switches: MachineNode[] = [];
-  for (let above = node.parent; above; above = above.parent) if (above.isSwitch) switches.push(above);
-  return switches;
 }
 
 /** The ports of the RDMA NICs, where their state is known. */

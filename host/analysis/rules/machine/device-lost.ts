@@ -1,12 +1,11 @@
 import type { MachineNode } from "../../../core/machine.js";
 import { groupBy } from "../../../model/collections.js";
 import { ASLEEP, notAnswering } from "../../../wording/words.js";
+import { ancestorsOf } from "../../ancestors.js";
 import { defineRule } from "../rule.js";
 
 function topmostLost(node: MachineNode): MachineNode {
-  let top = node;
-  for (let above = node.parent; above; above = above.parent) if (above.isLost) top = above;
-  return top.card;
+  return (ancestorsOf(node).findLast(({ isLost }) => isLost) ?? node).card;
 }
 
 export const deviceLostRule = defineRule({
