@@ -1,5 +1,5 @@
 import type { Part, Port } from "./facts.js";
-import { INTEL_ID } from "./vendors.js";
+import { INTEL } from "./vendors.js";
 
 export function rdmaName({ interfaces }: Part): string | undefined {
   return interfaces?.find(({ type }) => type === "rdma")?.name;
@@ -20,7 +20,7 @@ const [BROADCOM, REALTEK] = [0x14e4, 0x10ec];
 /** Broadcom's BCM5709 to BCM5725, Intel's 82574 to I350, and Realtek's RTL8111, by vendor. */
 const GIGABIT_CHIPS: Record<number, number[]> = {
   [BROADCOM]: [0x1639, 0x163b, 0x1643, 0x1655, 0x1657, 0x165f],
-  [INTEL_ID]: [0x10c9, 0x10d3, 0x150e, 0x1521, 0x1533, 0x1539],
+  [INTEL.id]: [0x10c9, 0x10d3, 0x150e, 0x1521, 0x1533, 0x1539],
   [REALTEK]: [0x8168],
 };
 /** A port that runs this slowly is for management, whatever its chip could do. */

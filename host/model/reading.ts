@@ -71,9 +71,11 @@ export interface JoinedParts {
   byAddress: Map<string, number>;
 }
 
-/** The readings that have every accelerator of their vendor. A library that found no driver or device has none. */
+/** Whether it lists its vendor's accelerators, and answered. A library that found no driver or device lists none. */
+export const isVendorList = ({ traits, status }: Reading): boolean =>
+  Boolean(traits.listsAll) && status !== "failed" && status !== "timeout";
+
+/** The readings that have every accelerator of their vendor. */
 export function wholeLists(readings: Reading[]): Reading[] {
-  return readings.filter(
-    ({ traits, facts, status }) => traits.listsAll && !facts.filtered && status !== "failed" && status !== "timeout",
-  );
+  return readings.filter((reading) => isVendorList(reading) && !reading.facts.filtered);
 }

@@ -46,9 +46,8 @@ export const METAX: Vendor = { id: 0x9999, kind: "gpu", indices: ["mx"] };
 export const VENDORS: readonly Vendor[] = [NVIDIA, HUAWEI, AMD, INTEL, METAX];
 
 export const MELLANOX_ID = 0x15b3;
-export const INTEL_ID = INTEL.id;
 
-export function numberGiven({ indices }: Vendor, part: Part): number | undefined {
+function numberGiven({ indices }: Vendor, part: Part): number | undefined {
   return part.indices && indices.map((index) => part.indices?.[index]).find((number) => number !== undefined);
 }
 

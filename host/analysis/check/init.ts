@@ -12,7 +12,7 @@ import { switchesToNic } from "../rules/policy/expect-nic.js";
 import { loadedSpeed } from "../rules/policy/expect-pcie.js";
 import { meets } from "../rules/policy/expect-ports.js";
 import { rolePorts } from "../rules/rdma-roles.js";
-import { selectEndpoints } from "../rules/selectors.js";
+import { ANY_NIC, selectEndpoints } from "../rules/selectors.js";
 import { biosOf, driverVersionOf, firmwareOf, kernelOf } from "../rules/versions.js";
 import { check } from "./index.js";
 import { POLICY_VERSION } from "./policy.js";
@@ -97,7 +97,7 @@ export function initPolicy(input: MachineInput): Policy {
   const devices = machine.treeOrder.filter((node) => node.isImportant && node.kind !== "other" && node.isPresent);
   const ordered = [...devices.filter((node) => node.isAccelerator), ...devices.filter((node) => !node.isAccelerator)];
   const selectors = new Map(ordered.map(selectorOf).map((selector) => [JSON.stringify(selector), selector]));
-  const nics = selectEndpoints(machine, { kind: "nic" });
+  const nics = selectEndpoints(machine, ANY_NIC);
   const expect = [...selectors.values()].map((selector) =>
     expectationOf(
       selector,

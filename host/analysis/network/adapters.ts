@@ -6,6 +6,7 @@ import { isUp, rdmaName, rdmaPorts } from "../../model/ports.js";
 import { LIMITS } from "../../snapshot/limits.js";
 import { noun } from "../../wording/words.js";
 import { placeOf } from "../places.js";
+import { acceleratorsOf } from "../rules/devices.js";
 import { Note } from "../rules/note.js";
 import { rolePorts } from "../rules/rdma-roles.js";
 
@@ -43,9 +44,6 @@ export const infinibandNics = (machine: Machine): MachineNode[] =>
       !part.management &&
       !(rdmaPorts(part).length > 0 && rdmaPorts(part).every(({ linkLayer }) => linkLayer === "Ethernet")),
   );
-
-export const acceleratorsOf = (machine: Machine): MachineNode[] =>
-  machine.devices.filter((node) => node.isAccelerator && node.isLive && !node.isVirtualFunction);
 
 /** The port that `place` gives each accelerator when a job has them all. */
 export function shareOut(accelerators: MachineNode[], nics: MachineNode[]): ReturnType<typeof findPlacement>["chosen"] {

@@ -4,7 +4,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { portsOf } from "../../core/placement.js";
 import { compareAddresses } from "../../model/address.js";
 import { distinct } from "../../model/collections.js";
-import { INTEL_ID, VENDORS, vendorNumber } from "../../model/vendors.js";
+import { INTEL, VENDORS, vendorNumber } from "../../model/vendors.js";
 import { InputError } from "../../snapshot/errors.js";
 import { brief, listOf } from "../../wording/words.js";
 import type { Health } from "../check/usable.js";
@@ -44,7 +44,7 @@ function largestFamily(accelerators: MachineNode[]): MachineNode[] {
     accelerators.filter((node) => familyOf(node) === key),
   );
   const weight = (family: MachineNode[]): number =>
-    family.length + (family[0].part.indices ? 0.5 : 0) - (family[0].vendorId === INTEL_ID ? 0.25 : 0);
+    family.length + (family[0].part.indices ? 0.5 : 0) - (family[0].vendorId === INTEL.id ? 0.25 : 0);
   return families.sort((a, b) => weight(b) - weight(a))[0];
 }
 

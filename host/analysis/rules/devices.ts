@@ -2,7 +2,7 @@
 
 import type { Machine, MachineNode, PcieLink } from "../../core/machine.js";
 import { distinct, groupBy } from "../../model/collections.js";
-import { isLive } from "../../model/reading.js";
+import { isLive, isVendorList, wholeLists } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
 import { HUAWEI, mayBeDrivenBy, VENDORS } from "../../model/vendors.js";
 import { LIVE_MODULES, registeredModules } from "../../sources/index.js";
@@ -18,9 +18,13 @@ export function listedVendor({ kind, vendorId }: MachineNode): Vendor | undefine
     : undefined;
 }
 
-/** Its accelerators that answer. One whose maker is not known may be its too. */
-export function acceleratorsOf({ devices }: Machine, { id, kind }: Vendor): MachineNode[] {
-  return devices.filter((node) => node.isLive && node.kind === kind && (node.vendorId ?? id) === id);
+/** Whether it is one of this vendor's accelerators. One whose maker is not known may be. */
+export const mayBeOf = ({ id, kind }: Vendor, node: MachineNode): boolean =>
+  node.kind === kind && (node.vendorId ?? id) === id;
+
+/** Those that answer: of one vendor, or of any. */
+export function acceleratorsOf({ devices }: Machine, vendor?: Vendor): MachineNode[] {
+  return devices.filter((node) => node.isLive && (vendor ? mayBeOf(vendor, node) : node.isAccelerator));
 }
 
 /** The link at the card's edge: for a card with a switch inside, the one above that. */
@@ -56,9 +60,16 @@ export function isHidden(node: MachineNode): boolean {
   const vendor = listedVendor(node);
   if (!vendor || !mayBeDrivenBy(vendor, node.part) || node.isLost) return false;
   const lists = node.machine.readings.filter(
-    ({ rank, traits, status }) =>
-      isLive(rank) && traits.listsAll && traits.vendor === vendor && status !== "failed" && status !== "timeout",
+    (reading) => isLive(reading.rank) && isVendorList(reading) && reading.traits.vendor === vendor,
   );
   // Of Ascend's two libraries, either may be the one that is confined.
   return lists.some(({ kind, facts }) => facts.filtered && !node.sources.includes(kind));
 }
+
+/** For a rule about one vendor's accelerators: the evidence lists all of those, or only other vendors'. */
+export const aboutOnly =
+  (vendor: Vendor) =>
+  (machine: Machine): boolean =>
+    wholeLists(machine.readings).some(({ traits }) => traits.vendor?.id === vendor.id) ||
+    (machine.devices.some(({ isAccelerator }) => isAccelerator) &&
+      !machine.devices.some((node) => mayBeOf(vendor, node)));

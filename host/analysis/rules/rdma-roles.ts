@@ -6,6 +6,7 @@ import type { Port } from "../../model/facts.js";
 import { rdmaName, rdmaPorts } from "../../model/ports.js";
 import { located } from "../../wording/words.js";
 import { switchesAbove } from "../ancestors.js";
+import { acceleratorsOf } from "./devices.js";
 
 export interface RolePort extends Port {
   node: MachineNode;
@@ -18,8 +19,9 @@ export interface RolePort extends Port {
 }
 
 /** The ports of the RDMA NICs, where their state is known. */
-export function rolePorts({ devices }: Machine): RolePort[] {
-  const accelerators = devices.filter((node) => node.isLive && node.isAccelerator);
+export function rolePorts(machine: Machine): RolePort[] {
+  const { devices } = machine;
+  const accelerators = acceleratorsOf(machine);
   const shared = new Set(accelerators.flatMap(switchesAbove));
   const cards = groupBy(devices, ({ card }) => card);
   const nics = devices.filter((node) => node.isRdmaNic && rdmaPorts(node.part).some(({ state }) => state));
@@ -47,5 +49,5 @@ export function rolePorts({ devices }: Machine): RolePort[] {
   });
 }
 
-export const portName = ({ node, number }: RolePort): string =>
+export const portName = ({ node, number }: Pick<RolePort, "node" | "number">): string =>
   `${rdmaName(node.part)} port ${number} on ${located(node)}`;

@@ -2,8 +2,6 @@
 
 import type { RawFinding } from "../../core/inspect.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { wholeLists } from "../../model/reading.js";
-import type { Vendor } from "../../model/vendors.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import type { Expectation, Section } from "../../snapshot/generated/policy.js";
@@ -45,7 +43,7 @@ export interface Fault {
   /** What it is about, the one that it is filed under first. */
   nodes: MachineNode[];
   /** `who` names `nodes`, which are those of all the faults that were joined. */
-  say: string | ((who: string, nodes: MachineNode[]) => string);
+  say: string | ((who: string) => string);
   /** Faults of one rule, severity and key are one finding, in the words of the first. */
   key?: unknown;
   /** What a baseline must show too, on each node, for a warning to be taken as normal. Null if it never is. */
@@ -108,11 +106,3 @@ export type Rule<Name = string> = MachineRule<Name> | FleetRule<Name>;
 export function defineRule<const Name extends string>(rule: MachineRule<Name>): MachineRule<Name> {
   return rule;
 }
-
-/** For a rule about one vendor's accelerators: the evidence lists all of those, or only other vendors'. */
-export const aboutOnly =
-  ({ id, kind }: Vendor) =>
-  (machine: Machine): boolean =>
-    wholeLists(machine.readings).some(({ traits }) => traits.vendor?.id === id) ||
-    (machine.devices.some(({ isAccelerator }) => isAccelerator) &&
-      !machine.devices.some((node) => node.kind === kind && (node.vendorId ?? id) === id));

@@ -40,7 +40,7 @@ export function toDrafts(rule: RuleName, faults: Fault[], mayBeNormal = false): 
   ].map((group) => {
     const [{ say, key: _key, evidence: shown, ...first }] = group;
     const nodes = group.flatMap((fault) => fault.nodes);
-    const message = capitalized(typeof say === "string" ? say : say(nameAll(nodes), nodes));
+    const message = capitalized(typeof say === "string" ? say : say(nameAll(nodes)));
     const evidence = group.flatMap((fault) => fault.nodes.map((_, at) => `${fault.evidence?.[at]}`));
     return {
       ...first,

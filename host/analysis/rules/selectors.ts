@@ -2,6 +2,7 @@
 
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { normalizeAddress } from "../../model/address.js";
+import { rdmaName } from "../../model/ports.js";
 import type { Selector } from "../../snapshot/generated/policy.js";
 import { deviceNames } from "../find-device.js";
 
@@ -16,7 +17,7 @@ export function isSelected(node: MachineNode, { kind, id, model, slot, name, rdm
     isUnless(model, () => node.name.toLowerCase().includes(`${model}`.toLowerCase())) &&
     isUnless(slot, () => node.slot?.name.toLowerCase() === `${slot}`.toLowerCase()) &&
     isUnless(name, () => deviceNames(node).includes(normalizeAddress(`${name}`) ?? `${name}`.toLowerCase())) &&
-    isUnless(rdma, () => (node.part.interfaces?.some(({ type }) => type === "rdma") ?? false) === rdma)
+    isUnless(rdma, () => (rdmaName(node.part) !== undefined) === rdma)
   );
 }
 

@@ -1,10 +1,11 @@
-import type { Machine, MachineNode } from "../../core/machine.js";
+import type { Machine } from "../../core/machine.js";
 import { distinct, groupBy } from "../../model/collections.js";
-import { VENDORS, type Vendor } from "../../model/vendors.js";
+import { VENDORS } from "../../model/vendors.js";
 import type { SelftestReport } from "../../snapshot/generated/selftest.js";
 import type { Snapshot, Source } from "../../snapshot/snapshot.js";
 import { moduleOf, sourceModules } from "../../sources/index.js";
 import { analyze } from "../join/analyze.js";
+import { mayBeOf } from "../rules/devices.js";
 import { type Cell, compareDevices, comparePairs, matchDevices } from "./compare.js";
 
 type Compared = Cell & { sources: string[] };
@@ -12,12 +13,6 @@ type Compared = Cell & { sources: string[] };
 const rankOf = (source: Source): string | undefined => moduleOf(source)?.rank;
 const isToolOutput = (source: Source): boolean =>
   rankOf(source) === "imported" && source.data !== null && !moduleOf(source)?.traits?.onlyMentions;
-
-function isOf(vendor: Vendor | undefined, node: MachineNode): boolean {
-  return vendor
-    ? node.kind === vendor.kind && (node.vendorId ?? vendor.id) === vendor.id
-    : node.part.type === "function";
-}
 
 /** A vendor's tool is held to that vendor's libraries alone, since the kernel's word would hide their mistakes. */
 function compareTool(tool: Machine, snapshot: Snapshot): Compared[] {
@@ -37,7 +32,9 @@ function compareTool(tool: Machine, snapshot: Snapshot): Compared[] {
     (machine: Machine) =>
     (cell: Cell): Compared => ({ ...cell, sources: distinct(machine.snapshot.sources.map(({ kind }) => kind)) });
 
-  const [theirs, own] = [tool, ours].map(({ nodes }) => nodes.filter((node) => isOf(vendor, node)));
+  const [theirs, own] = [tool, ours].map(({ nodes }) =>
+    nodes.filter((node) => (vendor ? mayBeOf(vendor, node) : node.part.type === "function")),
+  );
   if (theirs.length === 0 || ours.snapshot.sources.length === 0) return [];
   const matches = matchDevices(theirs, own);
   const isWhole = vendor !== undefined || facts.lists === "functions";

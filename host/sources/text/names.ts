@@ -1,7 +1,7 @@
 // What names tell where a tool printed no numbers.
 
 import type { DeviceKind, Part } from "../../model/facts.js";
-import { AMD, HUAWEI, INTEL_ID, MELLANOX_ID, NVIDIA } from "../../model/vendors.js";
+import { AMD, HUAWEI, INTEL, MELLANOX_ID, NVIDIA } from "../../model/vendors.js";
 
 /** The class names that bear on topology, from pci.ids. Any other named class is "other". */
 const CLASSES: Record<string, number> = {
@@ -42,7 +42,7 @@ const VENDORS: [RegExp, number][] = [
   [/^NVIDIA Corporation/i, NVIDIA.id],
   [/^Advanced Micro Devices, Inc\. \[AMD\/ATI\]/i, AMD.id],
   [/^Advanced Micro Devices, Inc\. \[AMD\]/i, 0x1022],
-  [/^Intel Corporation/i, INTEL_ID],
+  [/^Intel Corporation/i, INTEL.id],
   [/^Mellanox Technologies/i, MELLANOX_ID],
   [/^Huawei Technologies Co\., Ltd\./i, HUAWEI.id],
   [/^(Broadcom \/ LSI|LSI Logic \/ Symbios Logic)/i, 0x1000],

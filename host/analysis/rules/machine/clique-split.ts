@@ -2,8 +2,8 @@ import { groupsOf } from "../../../model/collections.js";
 import { CLIQUE_TYPES, describeCliques, hasMembership, isRealCluster } from "../../../model/fabric.js";
 import { NVIDIA } from "../../../model/vendors.js";
 import { brief } from "../../../wording/words.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 
 export const cliqueSplitRule = defineRule({
   name: "clique-split",

@@ -1,7 +1,7 @@
 import { describeFabric, fabricStanding } from "../../../model/fabric.js";
 import { NVIDIA } from "../../../model/vendors.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 
 export const fabricStateRule = defineRule({
   name: "fabric-state",

@@ -1,7 +1,7 @@
 import { readConnections } from "../../../core/connection.js";
 import { HUAWEI } from "../../../model/vendors.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 
 const WHOLE = 4;
 

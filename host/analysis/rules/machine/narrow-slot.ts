@@ -2,7 +2,7 @@ import type { MachineNode } from "../../../core/machine.js";
 import { groupsOf } from "../../../model/collections.js";
 import { wholeLists } from "../../../model/reading.js";
 import { MADE_UP } from "../../../wording/words.js";
-import { cardLink } from "../devices.js";
+import { acceleratorsOf, cardLink } from "../devices.js";
 import { defineRule } from "../rule.js";
 
 /** The most lanes that card and slot can do together. Without the tree, NVML still tells that. */
@@ -24,8 +24,7 @@ export const narrowSlotRule = defineRule({
       "Move the card to a wider slot, or undo the slot's bifurcation. If the board has none, waive this in a policy.",
   },
   run({ machine }, out) {
-    const accelerators = machine.devices.filter((node) => node.isLive && node.isAccelerator);
-    for (const siblings of groupsOf(accelerators, ({ model }) => model).filter(({ length }) => length > 1)) {
+    for (const siblings of groupsOf(acceleratorsOf(machine), ({ model }) => model).filter(({ length }) => length > 1)) {
       const widest = Math.max(...siblings.map((node) => slotWidth(node) ?? 0));
       for (const node of siblings) {
         const width = slotWidth(node);

@@ -1,7 +1,7 @@
 import { attributeOf } from "../../../model/attributes.js";
 import { HUAWEI } from "../../../model/vendors.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 
 const MINOR_ALARM = 1;
 

@@ -2,8 +2,9 @@ import { readConnections } from "../../../core/connection.js";
 import { CoreRule } from "../../../core/inspect.js";
 import { HUAWEI } from "../../../model/vendors.js";
 import { brief, listOf, plural } from "../../../wording/words.js";
+import { aboutOnly } from "../devices.js";
 import { inCore } from "../in-core.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { defineRule } from "../rule.js";
 
 export const npuLinkRule = defineRule({
   name: "npu-link",

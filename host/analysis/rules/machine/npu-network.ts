@@ -1,7 +1,7 @@
 import { attributeOf } from "../../../model/attributes.js";
 import { HUAWEI } from "../../../model/vendors.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 
 /** DCMI's results for a port that is starting or being given an address, which pass by themselves. */
 const TRANSIENT = [6, 8];

@@ -1,8 +1,8 @@
 import { NVIDIA } from "../../../model/vendors.js";
 import { mention } from "../../../wording/words.js";
-import { acceleratorsOf } from "../devices.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
 import { judgeLink } from "../link-errors.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { defineRule } from "../rule.js";
 
 const UNUSUAL = { damaged: 1_000_000, breaks: 1 };
 

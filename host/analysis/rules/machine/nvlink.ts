@@ -1,8 +1,9 @@
 import { Case, CoreRule } from "../../../core/inspect.js";
 import { NVIDIA } from "../../../model/vendors.js";
 import { plural } from "../../../wording/words.js";
+import { aboutOnly } from "../devices.js";
 import { inCore } from "../in-core.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { defineRule } from "../rule.js";
 
 export const nvlinkRule = defineRule({
   name: "nvlink",

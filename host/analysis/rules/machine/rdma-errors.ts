@@ -1,6 +1,6 @@
-import { isUp, rdmaName, rdmaPorts } from "../../../model/ports.js";
-import { located } from "../../../wording/words.js";
+import { isUp, rdmaPorts } from "../../../model/ports.js";
 import { judgeLink } from "../link-errors.js";
+import { portName } from "../rdma-roles.js";
 import { defineRule } from "../rule.js";
 
 /** A port goes down whenever its switch restarts. Its counters stop at 255 breaks and 65,535 errors. */
@@ -25,7 +25,7 @@ export const rdmaErrorsRule = defineRule({
       if (ports.length === 0) out.unchecked(node);
       for (const { number, errors } of ports.filter((port) => isUp(port) !== false)) {
         const earlierErrors = earlier && rdmaPorts(earlier.part).find((port) => port.number === number)?.errors;
-        const name = `RDMA ${rdmaName(node.part)} port ${number} on ${located(node)}`;
+        const name = `RDMA ${portName({ node, number })}`;
         judgeLink({ node, name, errors, earlier, earlierErrors }, UNUSUAL, out);
       }
     }

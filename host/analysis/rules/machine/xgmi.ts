@@ -2,8 +2,8 @@ import { readConnections } from "../../../core/connection.js";
 import { groupBy } from "../../../model/collections.js";
 import { AMD } from "../../../model/vendors.js";
 import { plural } from "../../../wording/words.js";
-import { acceleratorsOf } from "../devices.js";
-import { aboutOnly, defineRule } from "../rule.js";
+import { aboutOnly, acceleratorsOf } from "../devices.js";
+import { defineRule } from "../rule.js";
 export const xgmiRule = defineRule({
   name: "xgmi",
   scope: "machine",
