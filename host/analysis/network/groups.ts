@@ -37,7 +37,7 @@ export function switchesApart({ graph }: Network, from: Switch[], to: Switch[]):
 }
 
 /** Each group's distance from each, in switches. */
-export function groupDistances(network: Network, groups: Group[]): number[][] {
+function groupDistances(network: Network, groups: Group[]): number[][] {
   const rows = groups.map((own) => groups.map((other) => switchesApart(network, own.leaves, other.leaves)));
   return rows.map((row, at) => row.map((count, other) => Math.max(count, rows[other][at])));
 }

@@ -1,18 +1,19 @@
 // The one verdict on a network: its rules, a baseline and a policy.
 
-import { distinct, groupBy } from "../../model/collections.js";
+import { groupBy } from "../../model/collections.js";
 import { worstFirst } from "../../model/severity.js";
-import type { NetworkFinding, NetworkReport } from "../../snapshot/generated/network.js";
-import type { Policy, Waiver } from "../../snapshot/generated/policy.js";
-import { capitalized, listOf } from "../../wording/words.js";
+import type { NetworkReport } from "../../snapshot/generated/network.js";
+import type { Policy } from "../../snapshot/generated/policy.js";
+import { listOf } from "../../wording/words.js";
 import { toRuleName, validatePolicy } from "../check/policy.js";
 import { policyFor } from "../check/sections.js";
 import { NETWORK_RULES, RULES, type RuleName } from "../rules/index.js";
 import type { NetworkFault, NetworkSubject } from "../rules/network/rule.js";
 import type { OwnPolicy } from "../rules/rule.js";
 import { compareNetworks } from "./changes.js";
-import { cableId, type Host, type HostPort, isTrunk, type Network, portName } from "./parts.js";
-import { fitHosts } from "./patterns.js";
+import { fitHosts } from "./fit.js";
+import type { Host, Network } from "./parts.js";
+import { weigh } from "./waivers.js";
 
 export interface Found extends NetworkFault {
   rule: RuleName;
@@ -70,47 +71,6 @@ function withoutEchoes(all: Found[]): Found[] {
   });
 }
 
-const portsOf = ({ cables = [] }: Found): HostPort[] => cables.flatMap((cable) => (isTrunk(cable) ? [] : cable));
-
-/** `name` may be a host's, a port's or a switch's, or a GUID. */
-function covers({ devices }: Waiver, fault: Found, host: Host | undefined): boolean {
-  if (!devices) return true;
-  const { name, slot, kind = "nic" } = devices;
-  const ports = portsOf(fault).filter((port) => port.host === host);
-  const adapters = [...ports.flatMap(({ seen }) => seen ?? []), ...(fault.adapters ?? [])];
-  const names = [
-    host?.name,
-    ...ports.flatMap((port) => [portName(port), port.described, port.listed.guid]),
-    ...adapters.flatMap((adapter) => [adapter.name, adapter.address]),
-    ...[...(fault.switches ?? []), ...ports.map(({ leaf }) => leaf)].flatMap((one) => [one.name, one.guid]),
-  ];
-  const isAmong = (wanted: unknown, all: (string | null | undefined)[]): boolean =>
-    wanted === undefined || all.some((one) => one?.toLowerCase() === `${wanted}`.toLowerCase());
-  const isOnlyKnown = devices.id === undefined && devices.model === undefined;
-  return (
-    isOnlyKnown &&
-    kind === "nic" &&
-    isAmong(name, names) &&
-    isAmong(
-      slot,
-      adapters.map((adapter) => adapter.slot),
-    )
-  );
-}
-
-/** Each of its hosts has its own sections of the policy, and the strictest decides. */
-function weigh(fault: Found, policyOf: (host?: Host) => OwnPolicy): { fault: Found; reason?: string } | undefined {
-  const [strictest] = (fault.hosts?.length ? fault.hosts : [undefined])
-    .flatMap((host) => {
-      const { severity: own = {}, waive = [] } = policyOf(host);
-      const severity = own[fault.rule] ?? fault.severity;
-      const reason = waive.find((waiver) => waiver.rule === fault.rule && covers(waiver, fault, host))?.reason;
-      return severity === "off" ? [] : { severity, reason };
-    })
-    .sort((a, b) => Number(a.reason !== undefined) - Number(b.reason !== undefined) || worstFirst(a, b));
-  return strictest && { fault: { ...fault, severity: strictest.severity }, reason: strictest.reason };
-}
-
 export function judgeNetwork(network: Network, { before, policy, require = [] }: JudgeOptions = {}): NetworkJudgement {
   if (policy) validatePolicy(policy);
   const policyOf = (host?: Host): OwnPolicy =>
@@ -149,34 +109,5 @@ export function judgeNetwork(network: Network, { before, policy, require = [] }:
     notChecked: [...gaps].flatMap(([rule, reason]) => (isOn(rule) ? { rule, reason } : [])),
     passed: names.filter((rule) => ran.has(rule) && !gaps.has(rule) && !isFaulty(rule) && isOn(rule)),
     notApplicable: idle.filter((rule) => !gaps.has(rule)),
-  };
-}
-
-export function toNetworkFinding(fault: Found): NetworkFinding {
-  const { rule, severity, cure, hosts = [], switches = [], cables = [], adapters = [], expected, seen } = fault;
-  // The name of a host or switch keeps its case.
-  const message = /^(the|all|no) /.test(fault.message) ? capitalized(fault.message) : fault.message;
-  const partsOn = (host: Host): NetworkFinding["cases"][number]["parts"] => [
-    ...portsOf(fault).flatMap((port) => {
-      const { slot = null, address = null } = port.seen ?? {};
-      return port.host === host ? { slot, address, part: portName(port), serial: port.listed.guid } : [];
-    }),
-    ...adapters.map(({ slot, address, name, part, guid }) => ({ slot, address, part: name ?? part, serial: guid })),
-  ];
-  const told = { message, ...(seen !== undefined && { expected, seen }) };
-  const [at] = [...switches, ...portsOf(fault).map(({ leaf }) => leaf)];
-  return {
-    rule,
-    severity,
-    hosts: hosts.map(({ name }) => name),
-    message,
-    cost: RULES[rule].cost,
-    remedy: cure ? `${capitalized(cure)}.` : RULES[rule].remedy,
-    switches: distinct(switches.map(({ id }) => id)),
-    cables: cables.map(cableId),
-    cases:
-      hosts.length > 0
-        ? hosts.map((host) => ({ host: host.name, ...told, parts: partsOn(host) }))
-        : [{ host: at?.name ?? "network", ...told, parts: [] }],
   };
 }

@@ -1,93 +1,22 @@
 // From a device of one node, through the switches, to a device of another.
 
-import type { Machine, MachineNode } from "../../core/machine.js";
+import type { Machine } from "../../core/machine.js";
 import type { Routes } from "../../core/network.js";
 import type { Cabling } from "../../model/cabling.js";
-import { sameHost } from "../../model/hosts.js";
-import { MEGABYTES_PER_GIGABIT, rdmaName } from "../../model/ports.js";
-import { InputError } from "../../snapshot/errors.js";
+import { MEGABYTES_PER_GIGABIT } from "../../model/ports.js";
 import type { FabricPathReport, NetworkHop, NetworkPath, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import type { PathReport } from "../../snapshot/generated/path.js";
 import { CABLES_NOT_ROUTES } from "../../wording/network.js";
-import { linkText, listOf } from "../../wording/words.js";
-import { findDevice, findDevices } from "../find-device.js";
+import { linkText } from "../../wording/words.js";
 import type { FleetNode } from "../fleet/digest.js";
 import { newestOfEach } from "../fleet/hosts.js";
 import { describeEnd, pathAcrossNodes } from "../fleet/path.js";
 import { pathBetween } from "../path.js";
-import { infinibandNics, shareOut } from "./adapters.js";
+import { toNetworkFinding } from "./findings.js";
 import { judgeWithNodes, type NetworkOptions, type ReadNodes, readSnapshots } from "./index.js";
-import { type Found, type NetworkJudgement, toNetworkFinding } from "./judge.js";
-import {
-  type Cable,
-  cableId,
-  farEnd,
-  type Host,
-  type HostPort,
-  isTrunk,
-  type Network,
-  portName,
-  type Switch,
-} from "./parts.js";
-
-interface End {
-  host: Host;
-  /** As it was asked for. */
-  name: string;
-  /** Where there is a snapshot. */
-  device?: MachineNode;
-  port?: HostPort;
-  /** From the device to the port's adapter. */
-  inside?: PathReport;
-}
-
-function nicOf(machine: Machine, { seen }: HostPort): MachineNode | undefined {
-  return (
-    seen &&
-    infinibandNics(machine).find(
-      ({ address, part }) => address === seen.address && (rdmaName(part) ?? null) === seen.name,
-    )
-  );
-}
-
-function portFor(device: MachineNode, { ports }: Host): HostPort | undefined {
-  const own = ports.find((port) =>
-    device.isAccelerator ? port.seen?.accelerators.includes(device.label) : nicOf(device.machine, port) === device,
-  );
-  if (own || device.kind === "nic") return own;
-  const [nearest] = shareOut(
-    [device],
-    ports.flatMap((port) => nicOf(device.machine, port) ?? []),
-  );
-  return nearest?.port && ports.find((port) => nicOf(device.machine, port) === nearest.port?.node);
-}
-
-function findEnd(text: string, { hosts }: Network, machineOf: (host: Host) => Machine | undefined): End {
-  const [, hostName = "", name = ""] = /^([^:/]+)[:/](.+)$/.exec(text.trim()) ?? [];
-  const host = hosts.find((other) => other.name === hostName) ?? hosts.find((other) => sameHost(other.name, hostName));
-  if (!host) {
-    const example = hosts.find(({ ports }) => ports.length > 0);
-    const such = example ? `such as ${example.name}:${portName(example.ports[0])}` : "but no port has a host's name";
-    throw new InputError(`"${text}" does not start with a host of the fabric; give HOST:DEVICE, ${such}`);
-  }
-  const isCalled = (...names: (string | null | undefined)[]): boolean =>
-    names.some((one) => one?.toLowerCase() === name.toLowerCase());
-  const machine = machineOf(host);
-  const isDevice = machine && findDevices(machine, name).length > 0;
-  const named = isDevice
-    ? undefined
-    : (host.ports.find((port) =>
-        isCalled(portName(port), port.listed.guid, `${portName(port)}:${port.listed.number}`),
-      ) ?? host.ports.find(({ described }) => isCalled(described)));
-  if (!named && !machine)
-    throw new InputError(
-      `${host.name} has no port "${name}" on the fabric, only ${listOf(host.ports.map(portName), 16)}; to name a GPU or a slot, give its snapshot too`,
-    );
-  const device = machine && (named ? nicOf(machine, named) : findDevice(machine, name));
-  const port = named ?? (device && portFor(device, host));
-  const nic = machine && port && nicOf(machine, port);
-  return { host, name, device, port, inside: device && nic && nic !== device ? pathBetween(device, nic) : undefined };
-}
+import type { Found, NetworkJudgement } from "./judge.js";
+import { type Cable, cableId, farEnd, type Host, type HostPort, isTrunk, portName, type Switch } from "./parts.js";
+import { type End, findEnd } from "./path-ends.js";
 
 const NO_LINK = { link: null, bandwidth: null };
 

@@ -1,7 +1,8 @@
 import { compareHosts } from "../../model/hosts.js";
 import type { HostGroup, NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
+import { toNetworkFinding } from "./findings.js";
 import { findGroups } from "./groups.js";
-import { type NetworkJudgement, toNetworkFinding } from "./judge.js";
+import type { NetworkJudgement } from "./judge.js";
 import { adapterName, cableId, type HostPort, oversubscription, uplinksOf } from "./parts.js";
 
 function describePort(port: HostPort): NetworkPort {

@@ -3,6 +3,7 @@
 import { distinct, groupBy } from "../../../model/collections.js";
 import { listOf, plural } from "../../../wording/words.js";
 import type { Changes } from "../../network/changes.js";
+import { fitHosts } from "../../network/fit.js";
 import {
   type Cable,
   farEnd,
@@ -15,7 +16,6 @@ import {
   type Switch,
   socketOf,
 } from "../../network/parts.js";
-import { fitHosts } from "../../network/patterns.js";
 import { aboutCable, rateText } from "./cable-rate.js";
 import { IS_EXTRACT, type NetworkFault, type NetworkRule } from "./rule.js";
 

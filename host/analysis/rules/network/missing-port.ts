@@ -1,8 +1,8 @@
 import { distinct, groupBy } from "../../../model/collections.js";
 import { hostlist } from "../../../model/hostlist.js";
 import { listOf, plural } from "../../../wording/words.js";
+import type { Fit } from "../../network/fit.js";
 import { type Host, portName, type Switch } from "../../network/parts.js";
-import type { Fit } from "../../network/patterns.js";
 import { IS_EXTRACT, type NetworkRule } from "./rule.js";
 import { isListed } from "./unseen-port.js";
 

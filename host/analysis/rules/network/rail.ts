@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "../../../model/collections.js";
 import { plural } from "../../../wording/words.js";
+import type { Fit } from "../../network/fit.js";
 import { type Host, locatedPort, mentionPort, portName, socketOf } from "../../network/parts.js";
-import type { Fit } from "../../network/patterns.js";
 import type { NetworkFault, NetworkRule } from "./rule.js";
 
 type Stray = Fit["strays"][number];

@@ -1,8 +1,9 @@
 import type { Severity } from "../../../snapshot/generated/common.js";
 import type { AdapterPort } from "../../network/adapters.js";
 import type { Changes } from "../../network/changes.js";
+import type { Fit } from "../../network/fit.js";
 import type { Cable, Host, Network, Switch } from "../../network/parts.js";
-import type { Fit } from "../../network/patterns.js";
+import { type HostPort, isTrunk } from "../../network/parts.js";
 import type { RuleText } from "../rule.js";
 
 export interface NetworkFault {
@@ -46,3 +47,6 @@ export interface NetworkRule<Name = string> {
 }
 
 export const IS_EXTRACT = "the listing is an extract, or cut short";
+
+export const portsOf = ({ cables = [] }: NetworkFault): HostPort[] =>
+  cables.flatMap((cable) => (isTrunk(cable) ? [] : cable));
