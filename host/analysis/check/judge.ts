@@ -4,6 +4,7 @@ import type { Machine } from "../../core/machine.js";
 import { groupBy } from "../../model/collections.js";
 import { worstFirst } from "../../model/severity.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
+import { AS_IN_BASELINE, requiredButUnchecked } from "../../wording/verdicts.js";
 import { areTwoMachines, Baseline } from "../diff/baseline.js";
 import type { MachineInput } from "../join/analyze.js";
 import { analyze } from "../join/analyze.js";
@@ -71,7 +72,7 @@ export function judge(machine: Machine, options: CheckOptions & { host?: string 
   const drafts = idleWaivers(policy.waive ?? [], before ? [machine, before] : [machine]);
   const waived: Judgement["waived"] = [];
   for (const { draft, reason } of results.drafts.flatMap((found) => weigh(found, policy) ?? [])) {
-    if (reason || isNormal?.(draft)) waived.push({ draft, reason: reason ?? "the baseline has it too" });
+    if (reason || isNormal?.(draft)) waived.push({ draft, reason: reason ?? AS_IN_BASELINE });
     else drafts.push(draft);
   }
 
@@ -91,7 +92,7 @@ export function judge(machine: Machine, options: CheckOptions & { host?: string 
     drafts.push({
       rule,
       severity: "error",
-      message: `Required, but not checked: ${reason}`,
+      message: requiredButUnchecked(reason),
       nodes: [],
       alike: "required",
     });

@@ -4,6 +4,7 @@ import { groupBy } from "../../model/collections.js";
 import { worstFirst } from "../../model/severity.js";
 import type { NetworkReport } from "../../snapshot/generated/network.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
+import { AS_IN_BASELINE, requiredButUnchecked } from "../../wording/verdicts.js";
 import { listOf } from "../../wording/words.js";
 import { toRuleName, validatePolicy } from "../check/policy.js";
 import { policyFor } from "../check/sections.js";
@@ -89,7 +90,7 @@ export function judgeNetwork(network: Network, { before, policy, require = [] }:
   const weighed = all.flatMap((one) => weigh(one, policyOf) ?? []);
   for (const { fault, reason } of weighed) {
     const isNormal = fault.severity === "warning" && normal.has(fault.message);
-    if (reason || isNormal) waived.push({ fault, reason: reason ?? "the baseline has it too" });
+    if (reason || isNormal) waived.push({ fault, reason: reason ?? AS_IN_BASELINE });
     else found.push(fault);
   }
 
@@ -100,8 +101,7 @@ export function judgeNetwork(network: Network, { before, policy, require = [] }:
   for (const rule of idle.filter((one) => required.includes(one)))
     gaps.set(rule, RULES[rule].needs ? `needs ${RULES[rule].needs}` : "there is nothing to compare");
   for (const [rule, reason] of gaps)
-    if (required.includes(rule))
-      found.push({ rule, severity: "error", message: `Required, but not checked: ${reason}` });
+    if (required.includes(rule)) found.push({ rule, severity: "error", message: requiredButUnchecked(reason) });
   return {
     subject,
     found: withoutEchoes(found).sort(worstFirst),

@@ -74,6 +74,8 @@ export interface Network {
   notices: string[];
 }
 
+export const hasExtract = (fabrics: Fabric[]): boolean => fabrics.some(({ isWhole }) => !isWhole);
+
 export const isTrunk = (cable: Cable): cable is Trunk => "a" in cable;
 
 export const farEnd = ({ a, b }: Trunk, near: Switch): Switch => (a === near ? b : a);
@@ -126,3 +128,7 @@ export function mentionCable(cable: Cable): string {
     ? `the cable from ${cable.a.name} port ${cable.aPort} to ${cable.b.name} port ${cable.bPort}`
     : `the cable from ${mentionPort(cable)} to ${socketOf(cable)}`;
 }
+
+export const rateText = ({ text, gigabits }: Rate): string => `${text} (${gigabits} Gb/s)`;
+
+export const isListed = ({ ports }: Host, port: AdapterPort): boolean => ports.some(({ seen }) => seen === port);

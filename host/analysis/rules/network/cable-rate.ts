@@ -1,16 +1,9 @@
 import type { Rate } from "../../../model/cabling.js";
 import { groupBy } from "../../../model/collections.js";
 import type { Severity } from "../../../snapshot/generated/common.js";
-import {
-  type Cable,
-  type HostPort,
-  isTrunk,
-  mentionCable,
-  type Network,
-  portName,
-  type Switch,
-} from "../../network/parts.js";
-import type { NetworkFault, NetworkOutcomes, NetworkRule } from "./rule.js";
+import { type Cable, type HostPort, mentionCable, type Network, portName, rateText } from "../../network/parts.js";
+import type { NetworkOutcomes, NetworkRule } from "./rule.js";
+import { aboutCable, SLOW_CABLE } from "./rule.js";
 
 interface Rated {
   rate: Rate | null;
@@ -27,14 +20,6 @@ function usualRate(cables: Rated[]): Rate | undefined {
 }
 
 const bestRate = (cables: Rated[]): number => cables.reduce((most, { rate }) => Math.max(most, rate?.gigabits ?? 0), 0);
-
-export const rateText = ({ text, gigabits }: Rate): string => `${text} (${gigabits} Gb/s)`;
-
-export function aboutCable(cable: Cable): Pick<NetworkFault, "cables" | "hosts" | "switches"> {
-  return isTrunk(cable)
-    ? { cables: [cable], switches: [cable.a, cable.b] }
-    : { cables: [cable], hosts: cable.host ? [cable.host] : [] };
-}
 
 type Slow = Map<Cable, { usual: Rate; severity: Severity }>;
 
@@ -125,14 +110,13 @@ export const cableRateRule: NetworkRule<"cable-rate"> = {
     severity:
       'error; warning where only `iblinkinfo`\'s "Could be" or hosts of another kind tell, and where many ports are slow alike',
     spares: "Older switches with older hosts, and hosts of another kind with older adapters.",
-    cost: "Every route that crosses the cable runs at its rate.",
-    remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
+    ...SLOW_CABLE,
   },
   sameAs: ["rdma-port"],
   yieldsTo: ["cable-slowed"],
   run(network, out) {
     const { switches, trunks, ports } = network;
-    const best = switches.map((one: Switch) => Math.max(bestRate(one.ports), bestRate(one.trunks)));
+    const best = switches.map((one) => Math.max(bestRate(one.ports), bestRate(one.trunks)));
     const slow: Slow = new Map();
     holdTrunks(network, best, slow, out);
     holdPorts(network, best, slow, out);

@@ -9,15 +9,16 @@ import {
   farEnd,
   type Host,
   type HostPort,
+  hasExtract,
   mentionCable,
   mentionPort,
   oversubscription,
   portName,
+  rateText,
   type Switch,
   socketOf,
 } from "../../network/parts.js";
-import { aboutCable, rateText } from "./cable-rate.js";
-import { IS_EXTRACT, type NetworkFault, type NetworkRule } from "./rule.js";
+import { aboutCable, IS_EXTRACT, type NetworkFault, type NetworkRule, SLOW_CABLE } from "./rule.js";
 
 const NEEDS = "a baseline of the fabric";
 
@@ -82,7 +83,7 @@ const cableGoneRule: NetworkRule<"cable-missing"> = {
   },
   run({ changes, hosts, fabrics }, out) {
     if (!changes) return;
-    if (!fabrics.every(({ isWhole }) => isWhole)) return out.unchecked(IS_EXTRACT);
+    if (hasExtract(fabrics)) return out.unchecked(IS_EXTRACT);
     out.fine();
     const { before, switches, ports, trunks } = changes;
     const byName = new Map(hosts.map((host) => [host.name, host]));
@@ -128,8 +129,7 @@ const cableSlowedRule: NetworkRule<"cable-slowed"> = {
     finds: "In a network: a cable that is narrower or slower than in the baseline.",
     severity: "error",
     needs: NEEDS,
-    cost: "Every route that crosses the cable runs at its rate.",
-    remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
+    ...SLOW_CABLE,
   },
   run({ changes }, out) {
     for (const pairs of changes ? [changes.ports, changes.trunks] : []) {

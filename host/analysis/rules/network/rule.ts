@@ -50,3 +50,14 @@ export const IS_EXTRACT = "the listing is an extract, or cut short";
 
 export const portsOf = ({ cables = [] }: NetworkFault): HostPort[] =>
   cables.flatMap((cable) => (isTrunk(cable) ? [] : cable));
+
+export function aboutCable(cable: Cable): Pick<NetworkFault, "cables" | "hosts" | "switches"> {
+  return isTrunk(cable)
+    ? { cables: [cable], switches: [cable.a, cable.b] }
+    : { cables: [cable], hosts: cable.host ? [cable.host] : [] };
+}
+
+export const SLOW_CABLE = {
+  cost: "Every route that crosses the cable runs at its rate.",
+  remedy: "Reseat and clean both ends, and read the port's errors with mlxlink; if it stays, replace the cable.",
+};

@@ -2,10 +2,8 @@ import { groupBy } from "../../../model/collections.js";
 import { withNumber } from "../../../wording/network.js";
 import { listOf } from "../../../wording/words.js";
 import type { AdapterPort } from "../../network/adapters.js";
-import { type Host, locatedPort } from "../../network/parts.js";
+import { type Host, hasExtract, isListed, locatedPort } from "../../network/parts.js";
 import { IS_EXTRACT, type NetworkRule } from "./rule.js";
-
-export const isListed = ({ ports }: Host, port: AdapterPort): boolean => ports.some(({ seen }) => seen === port);
 
 export const unseenPortRule: NetworkRule<"unseen-port"> = {
   name: "unseen-port",
@@ -36,7 +34,7 @@ export const unseenPortRule: NetworkRule<"unseen-port"> = {
       for (const { host, port, isIn } of like) {
         const hasSibling = (): boolean => host.ports.some(({ seen }) => seen && seen.role === port.role);
         if (isIn) out.fine();
-        else if (!fabrics.every(({ isWhole }) => isWhole)) out.unchecked(IS_EXTRACT, host.name);
+        else if (hasExtract(fabrics)) out.unchecked(IS_EXTRACT, host.name);
         else if (!port.guid || host.ports.some(({ seen, listed }) => !seen && !listed.guid))
           out.unchecked("there is no GUID to find a port by", host.name);
         else if (isUsual || (like.length === 1 && (hasSibling() || host.ports.length === 0)))
