@@ -1,6 +1,7 @@
 // Slurm's topology.conf for the topology/block plugin.
 
 import { hostlist } from "../../model/hostlist.js";
+import { compareHosts } from "../../model/hosts.js";
 import { InputError } from "../../snapshot/errors.js";
 import { listOf } from "../../wording/words.js";
 import type { Exported } from "./exported.js";
@@ -24,7 +25,7 @@ export function blockTopology(domains: FabricDomain[], allHosts: string[]): Expo
     .map(({ title, hosts }) => ({ title, names: hosts.filter((host) => memberships.get(host) === 1).map(nodeName) }))
     .filter(({ names }) => names.length > 1)
     .map((block) => ({ ...block, list: hostlist(block.names) }))
-    .sort((a, b) => a.list.replace("[", "").localeCompare(b.list.replace("[", ""), "en", { numeric: true }));
+    .sort((a, b) => compareHosts(a.list.replace("[", ""), b.list.replace("[", "")));
   if (blocks.length === 0)
     throw new InputError("no two of these nodes share an NVLink clique or a SuperPoD, so there is no block to write");
 

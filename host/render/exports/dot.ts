@@ -1,6 +1,8 @@
 // The picture's boxes and wires for Graphviz, which lays them out itself.
+
 import type { Health } from "../../analysis/check/usable.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
+import { graph, label } from "../graphviz.js";
 import { bridgeCaption, deviceCaption, frameCaption, stackCaption, wireCaption } from "../picture/captions.js";
 import { buildFabric, linkedNodes } from "../picture/fabric.js";
 import { buildScene, descendants, type Frame, type Item } from "../picture/scene.js";
@@ -8,23 +10,6 @@ import { buildScene, descendants, type Frame, type Item } from "../picture/scene
 const FILLS: Record<string, string> = { gpu: "#d3f0e4", npu: "#d3f0e4", accelerator: "#d3f0e4", nic: "#d9ecfb" };
 const UNUSABLE = "#f9d6d3";
 const FABRIC = 'color="#00795a", fontcolor="#00795a", penwidth=2';
-/** Graphviz refuses a string of 16 KB. */
-const LONGEST_LINE = 200;
-
-/** In a label a backslash starts an escape, and an ampersand an entity. */
-export function label(lines: (string | null | undefined)[]): string {
-  const escaped = lines.flatMap((line) =>
-    line
-      ? [...line]
-          .slice(0, LONGEST_LINE)
-          .join("")
-          .replace(/[\\"]/g, "\\$&")
-          .replaceAll("&", "&amp;")
-          .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ")
-      : [],
-  );
-  return `label="${escaped.join("\\n")}"`;
-}
 
 function itemLines(item: Item, frame: Frame, health: Health): string[] {
   const { key, node, shape, stack, parent } = item;
@@ -52,9 +37,7 @@ export function dotGraph(machine: Machine, health: Health, { all }: { all?: bool
     ];
     return [`subgraph cluster_${frame.key} {`, ...inside.map((line) => `  ${line}`), "}"];
   });
-  const body = [
-    `graph [rankdir=LR, fontname="Helvetica", labelloc=t, ${label([machine.host])}];`,
-    'node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11];',
+  return graph("machine", `rankdir=LR, fontname="Helvetica", labelloc=t, ${label([machine.host])}`, [
     'edge [fontname="Helvetica", fontsize=9];',
     ...frames,
     ...fabric.bars.flatMap(({ key, title, members }) => [
@@ -65,6 +48,5 @@ export function dotGraph(machine: Machine, health: Health, { all }: { all?: bool
     ...fabric.curves.map(
       ({ a, b, word }) => `${keyOf(a)} -- ${keyOf(b)} [x${label([word])}, ${FABRIC}, constraint=false];`,
     ),
-  ];
-  return `graph machine {\n${body.map((line) => `  ${line}\n`).join("")}}\n`;
+  ]);
 }

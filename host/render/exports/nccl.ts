@@ -1,9 +1,10 @@
 // NCCL_TOPO_FILE. NCCL's parser takes no declaration, tab or entity, so only plain values are written, an element to a line.
-import type { Health } from "../../analysis/check/usable.js";
 
+import type { Health } from "../../analysis/check/usable.js";
 import { cpuList } from "../../core/cpu-mask.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { hex } from "../../model/address.js";
+import { groupBy } from "../../model/collections.js";
 import { GIGATRANSFERS } from "../../model/link-speed.js";
 import { expandList } from "../../model/ranges.js";
 import { InputError } from "../../snapshot/errors.js";
@@ -91,8 +92,7 @@ export function ncclXml(machine: Machine, health: Health): Exported {
     machine.devices.filter((node) => node.isAccelerator || node.kind === "nic"),
     leftOut,
   );
-  const isPlaced = ({ address, root }: MachineNode): boolean =>
-    address !== null && (root.role === "host-bridge" || root.role === "numa-node");
+  const isPlaced = ({ address, root }: MachineNode): boolean => address !== null && root.isRoot;
   const devices = all.filter((node) => isPlaced(node) && !node.part.unit);
   if (devices.length === 0)
     throw new InputError(
@@ -103,10 +103,9 @@ export function ncclXml(machine: Machine, health: Health): Exported {
     );
 
   const numaOf = (node: MachineNode): number => node.nearNuma ?? -1;
-  const cpus = [...new Set(devices.map(numaOf))]
-    .sort((a, b) => a - b)
-    .flatMap((numa) => {
-      const own = devices.filter((node) => numaOf(node) === numa);
+  const cpus = [...groupBy(devices, numaOf)]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([numa, own]) => {
       const trees = [...new Set(own.map(({ root }) => root))].flatMap((root) => pciLines(root, new Set(own)));
       return lines("cpu", cpuAttributes(machine, numa, own[0]), trees);
     });

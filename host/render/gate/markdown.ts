@@ -5,7 +5,7 @@ import { capitalized } from "../../wording/words.js";
 import { tally } from "../text/diff.js";
 import { printable } from "../text/terminal.js";
 import type { Verdict } from "./verdict.js";
-import { VENDOR_COLUMNS, vendorRows } from "./verdict.js";
+import { problemsOf, VENDOR_COLUMNS, vendorRows } from "./verdict.js";
 
 /** Nothing in the text may become markup, a link or a mention. */
 export function literal(text: string): string {
@@ -29,7 +29,7 @@ export function toMarkdown(verdicts: Verdict[], summary?: string): string {
   const heading = (...titles: string[]): string[] => (isFleet ? ["Host", ...titles] : titles);
   const rows = (rowsOf: (verdict: Verdict) => string[][]): string[][] =>
     verdicts.flatMap((verdict) => rowsOf(verdict).map((row) => withHost(verdict, row)));
-  const problems = verdicts.flatMap(({ host, findings }) => findings.map((finding) => ({ ...finding, host })));
+  const problems = problemsOf(verdicts);
   const faults = [
     ...groupBy(problems, (problem) => problem.fault ?? (isFleet ? problem.message : problem)).values(),
   ].sort(([a], [b]) => worstFirst(a, b));

@@ -5,6 +5,7 @@ import type { Severity } from "../../snapshot/generated/common.js";
 import { plural } from "../../wording/words.js";
 import { printable } from "../text/terminal.js";
 import type { Verdict } from "./verdict.js";
+import { problemsOf } from "./verdict.js";
 
 /** node-problem-detector keeps no more by default. */
 const MOST_CHARACTERS = 80;
@@ -17,7 +18,7 @@ export function reasonLine(text: string, ending = ""): string {
 }
 
 export function toReason(verdicts: Verdict[], failOn: Severity | "never"): string {
-  const all = verdicts.flatMap(({ host, findings }) => findings.map((finding) => ({ ...finding, host })));
+  const all = problemsOf(verdicts);
   const failing = all.filter((finding) => reaches([finding], failOn === "never" ? "error" : failOn)).sort(worstFirst);
   if (failing.length === 0) {
     const warnings = all.filter(({ severity }) => severity === "warning").length;
@@ -29,7 +30,7 @@ export function toReason(verdicts: Verdict[], failOn: Severity | "never"): strin
   const where = [verdicts.length > 1 && host, label, slot ? `slot ${slot}` : address].filter(Boolean).join(" ");
   const what = seen && expected ? `${seen}, expected ${expected}` : message;
   return reasonLine(
-    `${[`${severity} ${rule}`, where, what].filter(Boolean).join(": ")}`,
+    [`${severity} ${rule}`, where, what].filter(Boolean).join(": "),
     failing.length > 1 ? ` (+${failing.length - 1} more)` : "",
   );
 }

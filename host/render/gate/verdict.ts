@@ -11,6 +11,11 @@ export interface Verdict extends Pick<CheckReport, "host" | "notChecked" | "pass
   findings: Problem[];
 }
 
+/** Every finding, with its host. */
+export function problemsOf(verdicts: Verdict[]): (Problem & Pick<Verdict, "host">)[] {
+  return verdicts.flatMap(({ host, findings }) => findings.map((finding) => ({ ...finding, host })));
+}
+
 /** The message with what it costs and what to do. */
 export function explain({ message, cost, remedy }: Problem): string {
   return [`${message}.`, cost, remedy].filter(Boolean).join(" ");

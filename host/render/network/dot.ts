@@ -5,8 +5,8 @@ import { hostlist } from "../../model/hostlist.js";
 import type { NetworkHost, NetworkReport } from "../../snapshot/generated/network.js";
 import { networkSummary } from "../../wording/network.js";
 import { plural } from "../../wording/words.js";
-import { label } from "../exports/dot.js";
-import { type Mark, marksOf, portLabel } from "./marks.js";
+import { graph, label } from "../graphviz.js";
+import { bundlesOf, type Mark, marksOf, portLabel } from "./marks.js";
 
 const COLOURS = { error: "#c24100", warning: "#946200", info: "#0072b2" };
 
@@ -22,8 +22,7 @@ export function networkDot(report: NetworkReport): string {
   const ranks = [...groupBy(report.switches, ({ tier }) => tier).values()].map(
     (own) => `{ rank=same; ${own.map(({ id }) => keys.get(id)).join("; ")} }`,
   );
-  const bundles = groupBy(report.cables, ({ id, from, to }) => (marks.cables.has(id) ? id : `${from} ${to}`));
-  const trunks = [...bundles.values()].map(({ 0: { id, from, to, rate }, length }) => {
+  const trunks = bundlesOf(report.cables, marks.cables).map(({ 0: { id, from, to, rate }, length }) => {
     const mark = marks.cables.get(id);
     return `${keys.get(to)} -- ${keys.get(from)} [x${label([mark ? rate : length > 1 ? `${length}` : ""])}${marked(mark)}];`;
   });
@@ -46,11 +45,9 @@ export function networkDot(report: NetworkReport): string {
     `u${at} [${label([`${own.length} with no host`])}, style=dashed];`,
     `${keys.get(id)} -- u${at} [style=dashed${marked(own.map(({ cable }) => marks.cables.get(cable)).find(Boolean))}];`,
   ]);
-  const body = [
-    `graph [fontname="Helvetica", labelloc=t, ranksep=1.5, splines=line, ${label([networkSummary(report)])}];`,
-    'node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11];',
-    'edge [fontname="Helvetica", fontsize=9, color="#8793a0"];',
-    ...[switches, ranks, trunks, hosts, unnamed].flat(),
-  ];
-  return `graph network {\n${body.map((line) => `  ${line}\n`).join("")}}\n`;
+  return graph(
+    "network",
+    `fontname="Helvetica", labelloc=t, ranksep=1.5, splines=line, ${label([networkSummary(report)])}`,
+    ['edge [fontname="Helvetica", fontsize=9, color="#8793a0"];', ...[switches, ranks, trunks, hosts, unnamed].flat()],
+  );
 }

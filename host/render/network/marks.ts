@@ -1,5 +1,6 @@
+import { groupBy } from "../../model/collections.js";
 import type { Severity } from "../../snapshot/generated/common.js";
-import type { NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
+import type { NetworkCable, NetworkPort, NetworkReport } from "../../snapshot/generated/network.js";
 import { withNumber } from "../../wording/network.js";
 
 export interface Mark {
@@ -22,3 +23,8 @@ export function marksOf({ findings }: NetworkReport): Record<"switches" | "cable
 }
 
 export const portLabel = ({ name, port }: NetworkPort): string => withNumber(name, port);
+
+/** The cables between two switches are drawn as one, but for each that has a finding. */
+export function bundlesOf(cables: NetworkCable[], marks: Map<string, Mark>): NetworkCable[][] {
+  return [...groupBy(cables, ({ id, from, to }) => (marks.has(id) ? id : `${from} ${to}`)).values()];
+}

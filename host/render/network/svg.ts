@@ -16,7 +16,7 @@ import { group, line, rectangle, round, text } from "../picture/shapes.js";
 import { pictureStyle, type Theme } from "../picture/style.js";
 import { textWidth } from "../picture/text.js";
 import { element } from "../xml.js";
-import { type Mark, marksOf, portLabel } from "./marks.js";
+import { bundlesOf, type Mark, marksOf, portLabel } from "./marks.js";
 
 const [MARGIN, COLUMN, SWITCH_HEIGHT, TIER_GAP, ROW, GROUP_GAP, LABEL, HEAD] = [20, 132, 38, 110, 20, 24, 170, 50];
 /** Past these, less is drawn, so that a browser still opens the file. */
@@ -115,10 +115,7 @@ class Drawing {
 
   /** In a large fabric, all of a switch's healthy uplinks are one element. Those with findings are drawn last. */
   trunks(): string[] {
-    const { cables } = this.report;
-    const bundles = [
-      ...groupBy(cables, ({ id, from, to }) => (this.marks.cables.has(id) ? id : `${from} ${to}`)).values(),
-    ];
+    const bundles = bundlesOf(this.report.cables, this.marks.cables);
     const isMarked = ([{ id }]: NetworkCable[]): boolean => this.marks.cables.has(id);
     const healthy = bundles.filter((bundle) => !isMarked(bundle));
     const elements =
