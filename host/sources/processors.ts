@@ -2,8 +2,8 @@
 
 import { distinct } from "../model/collections.js";
 import type { Facts, NumaNode } from "../model/facts.js";
+import { formatList } from "../model/ranges.js";
 import { enforceLimit } from "../snapshot/limits.js";
-import { rangeList } from "./hwloc/objects.js";
 import { attribute, known } from "./library/facts.js";
 import type { Matched } from "./text/line-module.js";
 import { lineModule } from "./text/line-module.js";
@@ -74,7 +74,7 @@ export const numactl = lineModule({
     const numbers = (key: string, node: string): number[] | undefined =>
       only(lines, key, node)?.match(/\d+/g)?.map(Number);
     const { numaNodes, notices } = nodesOf(lines, (node) => ({
-      cpus: rangeList(distinct(numbers("cpus", node) ?? []).sort((a, b) => a - b)),
+      cpus: formatList(distinct(numbers("cpus", node) ?? [])),
       memoryBytes: numbers("size", node)?.map((megabytes) => megabytes * 2 ** 20)[0],
       distances: numbers("distances", node),
     }));

@@ -4,7 +4,7 @@ import validator from "../../snapshot/generated/policy.validator.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { assertValid, parseJson } from "../../snapshot/validate.js";
 import libraries from "../../sources/libraries.cjs";
-import { cleanPaste } from "../../sources/text/paste.js";
+import { cleanPaste, decodeText } from "../../sources/text/paste.js";
 import { RULES, type RuleName } from "../rules/index.js";
 import { listedHosts } from "./sections.js";
 
@@ -67,7 +67,7 @@ export function policyToYaml(policy: Policy): string {
 
 /** JSON or YAML. `name` is only for messages. Throws `InputError`. */
 export function parsePolicy(input: Uint8Array | string, name = "policy"): Policy {
-  const text = typeof input === "string" ? input : libraries.encoding().legacyHookDecode(input);
+  const text = decodeText(input);
   return naming(name, () => {
     const cleaned = cleanPaste(text);
     return validatePolicy(isJson(cleaned) ? parseJson(cleaned) : parseYaml(cleaned));

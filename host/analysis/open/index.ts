@@ -6,9 +6,8 @@ import { parseJson } from "../../snapshot/validate.js";
 import { decompress } from "../../sources/archive/decompress.js";
 import { isTar, readTar } from "../../sources/archive/tar.js";
 import { moduleOf } from "../../sources/index.js";
-import libraries from "../../sources/libraries.cjs";
 import { isCabling } from "../../sources/network/index.js";
-import { cleanPaste, jsonWithin } from "../../sources/text/paste.js";
+import { cleanPaste, decodeText, jsonWithin } from "../../sources/text/paste.js";
 import { Bundle } from "./bundle.js";
 import type { OpenOptions } from "./text.js";
 import { hostsIn, SNAPSHOT_MARK, settle, sourcesIn } from "./text.js";
@@ -68,7 +67,7 @@ function openBytes(input: Uint8Array, origin: string, options: OpenOptions): Sna
   if (snapshot) return snapshot;
   // Before a second copy is made. As UTF-16 it has half as many.
   enforceLimit("textCharacters", text.length / 2, "characters of text");
-  return importText(libraries.encoding().legacyHookDecode(bytes), origin, options);
+  return importText(decodeText(bytes), origin, options);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { InputError, naming } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
-import { gunzipper, isGzip, isXz } from "../../sources/archive/decompress.js";
+import { gunzipper, isGzip, isXz, joinBytes } from "../../sources/archive/decompress.js";
 import type { Member } from "../../sources/archive/tar.js";
 import { isTar } from "../../sources/archive/tar.js";
 import libraries from "../../sources/libraries.cjs";
@@ -54,8 +54,7 @@ async function peek(chunks: Chunks, length: number): Promise<[Uint8Array, Chunks
     size += first[first.push(value) - 1].length;
   }
   enforceLimit("fileBytes", size, "bytes after decompression");
-  const head = new Uint8Array(size);
-  for (let [at, index] = [0, 0]; index < first.length; at += first[index++].length) head.set(first[index], at);
+  const head = joinBytes(first);
   async function* again(): Chunks {
     try {
       yield head;

@@ -7,9 +7,8 @@ import { parseJson } from "../../snapshot/validate.js";
 import { isEntry } from "../hicr/json.js";
 import { textModule } from "../text/module.js";
 import { findJson } from "../text/paste.js";
-import type { Span } from "../text/spans.js";
 import { spansWhere } from "../text/spans.js";
-import { AmdTopology, amdDialect, amdTables, headingOf, wholeNumber } from "./topology.js";
+import { AmdTopology, amdDialect, amdTables, tableSpans, wholeNumber } from "./topology.js";
 
 const ADDRESS = "[\\da-f]{4}:[\\da-f]{2}:[01][\\da-f]\\.[0-7]";
 const DIALECT = amdDialect(ADDRESS);
@@ -82,10 +81,7 @@ export const amdSmi = textModule({
   find: (lines) =>
     isJson(lines.join("\n"))
       ? findJson(lines)
-      : [
-          ...amdTables(lines, DIALECT).map((table): Span => [headingOf(lines, table), table.span[1]]),
-          ...spansWhere(lines, (line) => XGMI_ROW.test(line)),
-        ],
+      : [...tableSpans(lines, DIALECT), ...spansWhere(lines, (line) => XGMI_ROW.test(line))],
   read: (text, cite) => gather(text, cite).facts(),
   redact,
 });

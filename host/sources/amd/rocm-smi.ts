@@ -10,7 +10,7 @@ import { textModule } from "../text/module.js";
 import { findJson, jsonWithin } from "../text/paste.js";
 import type { Span } from "../text/spans.js";
 import { spansWhere } from "../text/spans.js";
-import { AmdTopology, amdDialect, amdTables, headingOf, wholeNumber } from "./topology.js";
+import { AmdTopology, amdDialect, amdTables, tableSpans, wholeNumber } from "./topology.js";
 
 const DIALECT = amdDialect("GPU\\d{1,4}");
 const FIELD_LINE = /^\s*GPU\[(\d{1,4})\]\s*:\s*(\(Topology\) Numa Affinity|PCI Bus|Card series):\s*(\S.{0,80})/i;
@@ -74,8 +74,7 @@ function redact(text: string, redactor: Redactor): string {
 
 function find(lines: string[]): Span[] {
   if (lines.some(isJson)) return findJson(lines);
-  const tables = amdTables(lines, DIALECT).map((table): Span => [headingOf(lines, table), table.span[1]]);
-  return [...tables, ...spansWhere(lines, (line) => FIELD_LINE.test(line) || FAILURE.test(line))];
+  return [...tableSpans(lines, DIALECT), ...spansWhere(lines, (line) => FIELD_LINE.test(line) || FAILURE.test(line))];
 }
 
 export const rocmSmi = textModule({

@@ -9,6 +9,7 @@ import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { numberSharedFunctions } from "../library/facts.js";
 import { type Dialect, findTables, isReadable, pairsOf, type Table, wordsBetween } from "../matrix/table.js";
+import type { Span } from "../text/spans.js";
 
 export interface Gpu {
   number?: number;
@@ -135,8 +136,12 @@ export const amdTables = (lines: string[], dialect: Dialect): Table[] =>
   findTables(lines, dialect).filter((table) => isReadable(table) && table.labels.length > 1);
 
 /** The tool may print errors between the two. */
-export function headingOf(lines: string[], { span: [header] }: Table): number {
+function headingOf(lines: string[], { span: [header] }: Table): number {
   return (
     [1, 2, 3, 4, 5, 6].map((back) => header - back).find((at) => /two GPUs|TABLE:/i.test(lines[at] ?? "")) ?? header
   );
 }
+
+/** Each table, from its heading. */
+export const tableSpans = (lines: string[], dialect: Dialect): Span[] =>
+  amdTables(lines, dialect).map((table) => [headingOf(lines, table), table.span[1]]);

@@ -6,6 +6,16 @@ const CHUNK_BYTES = 1 << 16;
 /** Below this, a file may expand by any ratio without costing much. */
 const SMALL_BYTES = 4096;
 
+export function joinBytes(chunks: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
+}
+
 /** Gathers output a chunk at a time, so that a small file that expands without end is stopped at the limit. */
 function boundedOutput(input: Uint8Array): { add(chunk: Uint8Array): void; join(): Uint8Array } {
   const chunks: Uint8Array[] = [];
@@ -17,15 +27,7 @@ function boundedOutput(input: Uint8Array): { add(chunk: Uint8Array): void; join(
       enforceLimit("expansion", size / Math.max(input.length, SMALL_BYTES), "times its size after decompression");
       chunks.push(chunk);
     },
-    join(): Uint8Array {
-      const whole = new Uint8Array(size);
-      let at = 0;
-      for (const chunk of chunks) {
-        whole.set(chunk, at);
-        at += chunk.length;
-      }
-      return whole;
-    },
+    join: () => joinBytes(chunks),
   };
 }
 

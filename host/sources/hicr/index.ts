@@ -1,8 +1,8 @@
 import { normalizeAddress } from "../../model/address.js";
 import type { Cite } from "../../model/citations.js";
 import type { Cpu, DeviceKind, Facts, Indices, NumaNode, Part } from "../../model/facts.js";
+import { formatList } from "../../model/ranges.js";
 import { parseJson } from "../../snapshot/validate.js";
-import { rangeList } from "../hwloc/objects.js";
 import { attribute, known, STATE } from "../library/facts.js";
 import type { SourceModule } from "../module.js";
 import { textModule } from "../text/module.js";
@@ -65,7 +65,7 @@ function readNodes(domains: TopologyDevice[], notices: string[]): { numaNodes: N
       cpus.set(cpu, known({ id: cpu, core: idIn(unit, "Physical Processor Id") }) as Cpu);
       own.push(cpu);
     }
-    nodes.set(id, known({ id, cpus: rangeList(own.sort((a, b) => a - b)), memoryBytes: memoryOf(domain) }) as NumaNode);
+    nodes.set(id, known({ id, cpus: formatList(own), memoryBytes: memoryOf(domain) }) as NumaNode);
   }
   const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;
   return { numaNodes: [...nodes.values()].sort(byId), cpus: [...cpus.values()].sort(byId) };

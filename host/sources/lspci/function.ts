@@ -27,8 +27,8 @@ const PORT_TYPES = [
 const ACS_FLAGS = ["SrcValid", "TransBlk", "ReqRedir", "CmpltRedir", "UpstreamFwd", "EgressCtrl", "DirectTrans"];
 export const UPSTREAM_PORT = 5;
 export const DOWNSTREAM_PORT = 6;
-/** The decoded lines that are read, by the topic that each is cited for.  */
-export const DETAILS = {
+/** The decoded lines that are read, by the topic that each is cited for. */
+const DETAILS = {
   linkLimit: /^LnkCap:.{0,80}?Speed ([^,]{0,40}), Width x(\d+)/im,
   link: /^LnkSta:.{0,80}?Speed ([^,]{0,40}), Width x(\d+)/im,
   role: /^Capabilities: \[\w+\] Express (?:\(v\d+\) )?([^,(\n]+)/im,

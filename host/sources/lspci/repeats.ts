@@ -1,9 +1,7 @@
 // One function in several listings is one function.
-import { groupBy, withoutUnknowns } from "../../model/collections.js";
+import { differ, groupBy, withoutUnknowns } from "../../model/collections.js";
 import { lineError } from "../text/paste.js";
 import type { Listed } from "./function.js";
-
-const differ = (a: unknown, b: unknown): boolean => a !== undefined && b !== undefined && a !== b;
 
 function combine(first: Listed, second: Listed, notices: string[]): Listed {
   const [a, b] = [first.part, second.part];

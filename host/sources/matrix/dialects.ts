@@ -3,8 +3,10 @@ import { HUAWEI, INTEL, METAX, NVIDIA } from "../../model/vendors.js";
 import { matrixModule } from "./module.js";
 
 /** Three tables have the same labels and diagonal as nvidia-smi's matrix. These tell the other two. */
-export const PEER_STATUS = /\s(OK|[CGT]?NS|DR|U)(\s|$)/i;
+const PEER_STATUS = /\s(OK|[CGT]?NS|DR|U)(\s|$)/i;
 const METAX_MARK = /\sMX\b|Node\s*Affinity/i;
+
+export const isPeerTable = (text: string): boolean => PEER_STATUS.test(text.replace(/.*?(?=GPU\d)/i, ""));
 
 export const nvidiaSmi = matrixModule({
   kind: "nvidia-smi",
@@ -13,7 +15,7 @@ export const nvidiaSmi = matrixModule({
   vendor: NVIDIA,
   dialect: "nvidia",
   label: "GPU\\d{1,4}",
-  owns: (text) => !PEER_STATUS.test(text.replace(/.*?(?=GPU\d)/i, "")) && !METAX_MARK.test(text),
+  owns: (text) => !isPeerTable(text) && !METAX_MARK.test(text),
 });
 
 export const npuSmi = matrixModule({

@@ -79,6 +79,9 @@ const spansOf = ({ table, legend }: Matrix): Span[] => [
   table.span,
   ...[...legend.values()].map(({ line }): Span => [line - 1, line - 1]),
 ];
+const firstRow = ({ rows }: Table): Row => [...rows.values()][0];
+const hasHeader = (table: Table): boolean => firstRow(table).line > table.span[0] + 1;
+
 const MOST_MATRICES = 64;
 
 export function matrixModule({
@@ -105,8 +108,8 @@ export function matrixModule({
     const tables = findTables(lines, dialect);
     const all = tables.map((table, at) => ({ table, legend: readLegend(lines, table, tables[at + 1]) }));
     // Some rows that are quoted again are no other matrix, and nor is the peer-access table of one GPU.
-    const isSound = ({ table: { span, rows, labels } }: Matrix): boolean =>
-      [...rows.values()][0].line > span[0] + 1 && (labels.length > 1 || [...rows.values()][0].affinity.size > 0);
+    const isSound = ({ table }: Matrix): boolean =>
+      hasHeader(table) && (table.labels.length > 1 || firstRow(table).affinity.size > 0);
     const readable = all.filter(({ table }) => isReadable(table));
     const best: Matrix[] = [];
     for (const matrix of readable.some(isSound) ? readable.filter(isSound) : readable) {
@@ -149,7 +152,7 @@ export function matrixModule({
       pairs,
       lists: "some",
       // Only a header tells that no row is missing.
-      filtered: [...table.rows.values()][0].line === table.span[0] + 1 || undefined,
+      filtered: !hasHeader(table) || undefined,
       notices: [
         ...table.notices.slice(0, 8),
         ...tell("the matrix is not symmetric, as it may not be with MIG, so these pairs are unknown:", disputed),
@@ -165,8 +168,7 @@ export function matrixModule({
     const [{ table, legend }] = matricesIn(text.split("\n"));
     const names = [...legend].flatMap(([id, { name }]) => (name ? `  ${id}: ${redactor.prose(name)}\n` : []));
     const written = tableText(table, (id) => (isAccelerator.test(id) || /^NIC\d+$/.test(id) ? id : redactor.prose(id)));
-    const hasHeader = [...table.rows.values()][0].line > table.span[0] + 1;
-    return `${hasHeader ? written : written.slice(written.indexOf("\n") + 1)}\n${names.join("")}`;
+    return `${hasHeader(table) ? written : written.slice(written.indexOf("\n") + 1)}\n${names.join("")}`;
   }
 
   return textModule({

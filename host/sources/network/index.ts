@@ -4,8 +4,7 @@ import type { Cabling } from "../../model/cabling.js";
 import { InputError, naming } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { decompress } from "../archive/decompress.js";
-import libraries from "../libraries.cjs";
-import { cleanPaste, withoutPrefixes } from "../text/paste.js";
+import { cleanPaste, decodeText, withoutPrefixes } from "../text/paste.js";
 import { Cables, type Format } from "./cables.js";
 import { iblinkinfo } from "./iblinkinfo.js";
 import { ibnetdiscover } from "./ibnetdiscover.js";
@@ -45,15 +44,11 @@ function prefixOf(line: string): RegExp | undefined {
   return prefix ? new RegExp(`^\\s*${prefix.replace(/\W/g, "\\$&").replace(/\d+/g, "\\d+")} ?`) : undefined;
 }
 
-function textOf(input: Uint8Array | string): string {
-  return typeof input === "string" ? input : libraries.encoding().legacyHookDecode(input);
-}
-
 /** Whether this file, or its start, is what `ibnetdiscover` or `iblinkinfo` prints. */
 export function isCabling(input: Uint8Array | string): boolean {
   // A snapshot starts with a brace, and many are looked at.
   if (input[0] === 0x7b) return false;
-  const text = textOf(typeof input === "string" ? input.slice(0, 8 * PIECE) : input.subarray(0, 8 * PIECE));
+  const text = decodeText(typeof input === "string" ? input.slice(0, 8 * PIECE) : input.subarray(0, 8 * PIECE));
   return (
     !/^\s*[{<]/.test(text) &&
     !text.includes("\0") &&
@@ -69,7 +64,7 @@ export function readListing(
 ): { format: Format; cabling: Cabling } {
   return naming(name, () => {
     enforceLimit("fileBytes", input.length, "bytes");
-    const text = textOf(typeof input === "string" ? input : decompress(input));
+    const text = decodeText(typeof input === "string" ? input : decompress(input));
     const { format, line: first } = formatOf(text);
     const prefix = prefixOf(first);
     const cables = new Cables();

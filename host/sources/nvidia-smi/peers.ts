@@ -4,7 +4,7 @@ import type { Cite } from "../../model/citations.js";
 import { distinct } from "../../model/collections.js";
 import type { Facts, PairFact, Part } from "../../model/facts.js";
 import { NVIDIA } from "../../model/vendors.js";
-import { PEER_STATUS } from "../matrix/dialects.js";
+import { isPeerTable } from "../matrix/dialects.js";
 import { type Dialect, findTables, isReadable, pairsOf, type Table, tableText, wordsBetween } from "../matrix/table.js";
 import { textModule } from "../text/module.js";
 
@@ -18,7 +18,7 @@ const DIALECT: Dialect = {
   label: "GPU\\d{1,4}",
   self: "X",
   word: (cell) => /^(X|OK|[CGT]?NS|DR|U)$/.exec(cell.toUpperCase())?.[0],
-  owns: (text) => PEER_STATUS.test(text.replace(/.*?(?=GPU\d)/i, "")),
+  owns: isPeerTable,
 };
 const COMMAND = /-p2p +([rwnap])\b/;
 

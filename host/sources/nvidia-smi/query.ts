@@ -29,11 +29,11 @@ const FIELDS = {
   board: ["Serial Number", "serial", "serials"],
   uuid: ["GPU UUID", "uuid", "serials"],
   minor: ["Minor Number", "minor_number", "indices"],
-  vbios: ["VBIOS Version", "vbios_version", "VBIOS version"],
-  partNumber: ["Board Part Number", "board_part_number", "Board part number"],
+  vbios: ["VBIOS Version", "vbios_version", ATTRIBUTES.vbios],
+  partNumber: ["Board Part Number", "board_part_number", ATTRIBUTES.partNumber],
   rack: ["Chassis Serial Number", "chassis_serial_number", ATTRIBUTES.rack],
-  inforom: ["Image Version", "img_version", "InfoROM version"],
-  gsp: ["GSP Firmware Version", "gsp_firmware_version", "GSP firmware version"],
+  inforom: ["Image Version", "img_version", ATTRIBUTES.inforom],
+  gsp: ["GSP Firmware Version", "gsp_firmware_version", ATTRIBUTES.gspFirmware],
   ids: ["Device Id", "pci_device_id", "ids"],
   slotSpeed: ["PCIe Generation/Max", "max_link_gen", "Highest PCIe generation in this slot"],
   speed: ["PCIe Generation/Current", "current_link_gen", "link"],
@@ -190,7 +190,7 @@ function read(text: string, cite?: Cite): Facts {
     parts: gpus.map((gpu, index) => readGpu(gpu, isWhole ? index : undefined)),
     lists: "some",
     filtered: !isWhole,
-    attributes: attribute("NVIDIA driver version", head.fields.get("driver")?.value),
+    attributes: attribute(ATTRIBUTES.nvidiaDriver, head.fields.get("driver")?.value),
     notices:
       isWhole || attached === undefined
         ? []

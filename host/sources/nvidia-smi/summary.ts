@@ -1,6 +1,7 @@
 // The table that nvidia-smi prints with no arguments, and the complaints that it prints with any.
 
 import { normalizeAddress } from "../../model/address.js";
+import { ATTRIBUTES } from "../../model/attributes.js";
 import type { Facts, Part } from "../../model/facts.js";
 import { NVIDIA } from "../../model/vendors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
@@ -56,7 +57,7 @@ function read(lines: Matched<keyof typeof PATTERNS>[]): Facts {
     parts,
     lists: "some",
     filtered: !isWhole,
-    attributes: attribute("NVIDIA driver version", lines.find(({ key }) => key === "top")?.values.driver),
+    attributes: attribute(ATTRIBUTES.nvidiaDriver, lines.find(({ key }) => key === "top")?.values.driver),
   };
 }
 

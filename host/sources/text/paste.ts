@@ -1,6 +1,7 @@
 import stripAnsi from "strip-ansi";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
+import libraries from "../libraries.cjs";
 import type { Span } from "./spans.js";
 import { spanBetween } from "./spans.js";
 
@@ -17,6 +18,11 @@ function unquote(text: string): string {
   // CSV begins and ends with a quote mark too, but closes it on the first line.
   const isWhole = match && match[3].split("\n", 1)[0].split(match[2]).length % 2 === 1;
   return isWhole ? match[1] + match[3] + match[4] : text;
+}
+
+/** UTF-8, or what a byte order mark says. */
+export function decodeText(input: Uint8Array | string): string {
+  return typeof input === "string" ? input : libraries.encoding().legacyHookDecode(input);
 }
 
 /** Undoes what terminals, chat and mail add to a tool's output. Lines keep their numbers. */
