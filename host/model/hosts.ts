@@ -32,3 +32,10 @@ export function identifyHosts(hosts: Iterable<string>): (host: string) => string
     return fuller.every((other) => sameHost(other, fullest)) ? fullest : own;
   };
 }
+
+/** Holds the hosts that are there to those that were asked for. */
+export function matchHosts(present: string[], asked: string[]): { isAsked(host: string): boolean; absent: string[] } {
+  const identify = identifyHosts([...present, ...asked]);
+  const [there, wanted] = [present, asked].map((names) => new Set(names.map(identify)));
+  return { isAsked: (host) => wanted.has(identify(host)), absent: asked.filter((host) => !there.has(identify(host))) };
+}

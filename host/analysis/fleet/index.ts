@@ -1,7 +1,7 @@
 import type { Cabling } from "../../model/cabling.js";
 import { groupBy, groupsOf } from "../../model/collections.js";
 import { expandHosts } from "../../model/hostlist.js";
-import { identifyHosts } from "../../model/hosts.js";
+import { matchHosts } from "../../model/hosts.js";
 import { InputError, naming } from "../../snapshot/errors.js";
 import type { FleetReport } from "../../snapshot/generated/fleet.js";
 import type { Policy } from "../../snapshot/generated/policy.js";
@@ -17,7 +17,7 @@ import type { DigestOptions, FleetNode } from "./digest.js";
 import { digest } from "./digest.js";
 import { mapFabric } from "./fabric.js";
 import { Findings, weighed } from "./findings.js";
-import { ambiguity, asNodes, newestCandidates } from "./hosts.js";
+import { ambiguity, asNodes, newestCandidates, timeOf } from "./hosts.js";
 import { withNetwork } from "./network.js";
 import { findOutliers } from "./outliers.js";
 
@@ -97,14 +97,11 @@ export function judgeFleet(
   const nodes = asNodes(candidates);
   const expected = expect === undefined ? [] : [...new Set(expandHosts(expect))];
   const hosts = candidates.map(([{ host }]) => host);
-  const identify = identifyHosts([...hosts, ...expected]);
-  const [present, wanted] = [hosts, expected].map((names) => new Set(names.map(identify)));
-  const unexpected = expect === undefined ? [] : hosts.filter((host) => !wanted.has(identify(host)));
+  const { isAsked, absent: missing } = matchHosts(hosts, expected);
+  const unexpected = expect === undefined ? [] : hosts.filter((host) => !isAsked(host));
   if (unexpected.length > 0) notices.push(`not among the expected hosts: ${listOf(unexpected)}`);
   // A snapshot with no time cannot be shown to be fresh.
-  const isFresh = ({ time }: FleetNode): boolean =>
-    maxAge === undefined || now.getTime() - Date.parse(time ?? "") <= maxAge * 1000;
-  const missing = expected.filter((host) => !present.has(identify(host)));
+  const isFresh = (node: FleetNode): boolean => maxAge === undefined || now.getTime() - timeOf(node) <= maxAge * 1000;
   const stale = nodes.filter((node) => !isFresh(node));
 
   const findings = new Findings(policy);

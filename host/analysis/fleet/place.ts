@@ -1,9 +1,9 @@
 // Which nodes of a fleet a job should get.
 
-import { distinct, groupBy } from "../../model/collections.js";
+import { distinct, groupBy, groupsOf } from "../../model/collections.js";
 import { CLIQUE_TYPES } from "../../model/fabric.js";
 import { expandHosts, hostlist } from "../../model/hostlist.js";
-import { compareHosts, identifyHosts } from "../../model/hosts.js";
+import { compareHosts, matchHosts } from "../../model/hosts.js";
 import { InputError } from "../../snapshot/errors.js";
 import type { FleetReport } from "../../snapshot/generated/fleet.js";
 import type { FleetPlaceReport } from "../../snapshot/generated/fleet-place.js";
@@ -103,11 +103,8 @@ const byCosts = (a: number[], b: number[]): number => {
 
 /** Grows a set from each cell in turn, nearest cells first. In a tree of switches, that finds the fewest. */
 function closest(pool: Candidate[], count: number, apart: (a: Candidate, b: Candidate) => number): Choice[] {
-  const cells: Cell[] = [
-    ...groupBy(pool, ({ domain, leaves }) => `${domain?.title} ${leaves.map(({ index }) => index)}`).values(),
-  ];
+  const cells: Cell[] = groupsOf(pool, ({ domain, leaves }) => `${domain?.title} ${leaves.map(({ index }) => index)}`);
   for (const cell of cells) cell.sort((a, b) => a.flaws - b.flaws);
-  cells.sort((a, b) => b.length - a.length);
   return cells.slice(0, MOST_SEEDS).map((seed) => {
     const order = cells
       .map((cell) => ({
@@ -141,7 +138,7 @@ function choose(candidates: Candidate[], count: number, network: NetworkJudgemen
     if (!row.has(b)) known.set(a, row.set(b, switchesApart(network.subject, a.leaves, b.leaves)));
     return row.get(b) as number;
   };
-  const kinds = [...groupBy(candidates, ({ kind }) => kind).values()].sort((a, b) => b.length - a.length);
+  const kinds = groupsOf(candidates, ({ kind }) => kind);
   const inDomains = kinds.flatMap((kind) =>
     [...groupBy(kind, ({ domain }) => domain)].flatMap(([domain, own]) => (domain ? [own] : [])),
   );
@@ -169,14 +166,12 @@ export function chooseNodes(
   const { report, network } = judgeFleet(all, unreadable, options);
   const found = findCandidates(newestOfEach(all, []), report, network);
   const hosts = [...found.candidates, ...found.leftOut].map(({ host }) => host);
-  const asked = free === undefined ? hosts : expandHosts(free);
-  const identify = identifyHosts([...hosts, ...asked]);
-  const [present, wanted] = [hosts, asked].map((names) => new Set(names.map(identify)));
-  const isFree = ({ host }: { host: string }): boolean => wanted.has(identify(host));
+  const { isAsked, absent } = matchHosts(hosts, free === undefined ? hosts : expandHosts(free));
+  const isFree = ({ host }: { host: string }): boolean => isAsked(host);
   const candidates = found.candidates.filter(isFree);
   const leftOut = [
     ...found.leftOut.filter(isFree),
-    ...asked.flatMap((host) => (present.has(identify(host)) ? [] : { host, reason: "nothing is known of it" })),
+    ...absent.map((host) => ({ host, reason: "nothing is known of it" })),
     ...unreadable.map(({ file, reason }) => ({ host: file, reason: `it cannot be read: ${reason}` })),
   ];
   const notices = [...groupBy(leftOut, ({ reason }) => reason)].map(

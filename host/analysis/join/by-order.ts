@@ -43,8 +43,10 @@ const FAMILIES: Family[] = [
   {
     what: "NICs",
     isNamed: (part) => rdmaName(part) !== undefined,
-    numberOf: (part) =>
-      [/^mlx5_(\d+)$/.exec(rdmaName(part) ?? "")].map((match) => (match ? Number(match[1]) : undefined))[0],
+    numberOf(part) {
+      const [, digits] = /^mlx5_(\d+)$/.exec(rdmaName(part) ?? "") ?? [];
+      return digits ? Number(digits) : undefined;
+    },
     isMember: (part) => isOf(part, MELLANOX_ID, "nic"),
   },
 ];

@@ -8,7 +8,7 @@ import { parseLinkWord } from "../../model/link-words.js";
 import type { Reading } from "../../model/reading.js";
 import { WITHOUT_NVLINK } from "../../wording/product-names.js";
 
-/** Each reading, with the node that each of its parts became. */
+/** The node that each of a reading's parts became, by the part's id. */
 export function nodesById({ nodes }: Machine, reading: Reading): Map<string | undefined, MachineNode> {
   return new Map(
     nodes.flatMap((node) =>

@@ -3,7 +3,7 @@
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { portsOf } from "../../core/placement.js";
 import { compareAddresses } from "../../model/address.js";
-import { distinct } from "../../model/collections.js";
+import { distinct, groupBy } from "../../model/collections.js";
 import { INTEL, VENDORS, vendorNumber } from "../../model/vendors.js";
 import { InputError } from "../../snapshot/errors.js";
 import { brief, listOf } from "../../wording/words.js";
@@ -40,9 +40,7 @@ function resolveName(machine: Machine, accelerators: MachineNode[], name: string
 
 /** Between equals, not the graphics in the processor. */
 function largestFamily(accelerators: MachineNode[]): MachineNode[] {
-  const families = [...new Set(accelerators.map(familyOf))].map((key) =>
-    accelerators.filter((node) => familyOf(node) === key),
-  );
+  const families = [...groupBy(accelerators, familyOf).values()];
   const weight = (family: MachineNode[]): number =>
     family.length + (family[0].part.indices ? 0.5 : 0) - (family[0].vendorId === INTEL.id ? 0.25 : 0);
   return families.sort((a, b) => weight(b) - weight(a))[0];

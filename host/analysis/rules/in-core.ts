@@ -19,7 +19,7 @@ const GAPS: Partial<Record<Case, string>> = {
   [Case.Doubtful]: "no NVLink is up, and the evidence does not tell whether this model should have any",
 };
 
-/** A handle on a rule in assembly/check, with the words for what it finds.  */
+/** A handle on a rule in assembly/check, with the words for what it finds. */
 export function inCore(
   rule: CoreRule,
   wording: Wording,

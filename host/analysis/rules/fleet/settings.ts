@@ -35,7 +35,7 @@ export interface Setting {
   isRail?: boolean;
 }
 
-export function settingsOf(machine: Machine): Setting[] {
+function settingsOf(machine: Machine): Setting[] {
   const settings: Setting[] = [];
   const add = (
     topic: Topic,
