@@ -38,6 +38,16 @@ test("each tool's figures are read as GB/s one way, in their direction", () => {
   assert.equal([name, ranks, hosts, gigabytes], ["all_reduce", 6, 2, 37.5]);
 });
 
+test("an NVLink's rate is that of its model, whatever the number of links", () => {
+  const allowed = (model, word) => {
+    const listed = `GPU 0: NVIDIA ${model}\nGPU 1: NVIDIA ${model}\n`;
+    const table = "Unidirectional P2P=Enabled Bandwidth Matrix (GB/s)\n D\\D 0 1\n 0 900.00 40.00\n 1 40.00 900.00\n";
+    return matrix(merge([open(topoText(2, () => word)), open(listed), open(table)])).allowed[0][1];
+  };
+  // Half of what NVIDIA's data sheets give for both ways: 200, 200 and 112.5 GB/s.
+  assert.equal([allowed("A30", "NV4"), allowed("Quadro GV100", "NV4"), allowed("RTX A6000", "NV4")], [100, 100, 56]);
+});
+
 test("matrix and path show what was measured beside what the wiring allows", () => {
   const snapshot = beside(p2pOutput(gpus, (from, to) => 40 + from - to));
   // PCIe 5.0 x16: 32 GT/s on 16 lanes, with 128 of 130 bits for data.

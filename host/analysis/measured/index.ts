@@ -5,6 +5,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
 import { groupBy } from "../../model/collections.js";
 import { parseLinkWord } from "../../model/link-words.js";
+import { nvlinkGeneration } from "../../model/nvlink.js";
 import type { Reading } from "../../model/reading.js";
 import { WITHOUT_NVLINK } from "../../wording/product-names.js";
 
@@ -39,10 +40,10 @@ export function measurementsOf(machine: Machine): Measured[] {
   );
 }
 
-/** One NVLink: 50 from Blackwell on, 14 on Ampere's graphics cards (bridged by 4), 20 on Pascal (1 or 2), else 25. */
+/** One NVLink. Where the model does not tell: 14 on Ampere's graphics cards (bridged by 4), 20 for 1 or 2, else 25. */
 function nvlinkRate({ name }: MachineNode, links: number): number {
-  if (/\bG?B[123]00\b/.test(name)) return 50;
-  if (/\b[AHV][1289]00\b/.test(name)) return 25;
+  const generation = nvlinkGeneration(name);
+  if (generation) return generation.megabytes / 1000;
   return links === 4 ? 14 : links <= 2 ? 20 : 25;
 }
 

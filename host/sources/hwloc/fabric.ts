@@ -1,25 +1,18 @@
 // NVLink and XGMI, from hwloc's bandwidth matrices.
-import type { Cite } from "../../model/citations.js";
 
+import type { Cite } from "../../model/citations.js";
 import type { FabricLink, Facts, Part } from "../../model/facts.js";
+import { nvlinkGeneration } from "../../model/nvlink.js";
 import { NVIDIA } from "../../model/vendors.js";
 import { numberAttribute, type XmlElement } from "../text/xml.js";
 import type { Devices } from "./devices.js";
 import { type HwlocObject, readDistances } from "./objects.js";
 
 const DISPLAY_CLASS = 0x03;
-/** MB/s of one link, and how many links a GPU has at most. */
-const NVLINK_GENERATIONS = [
-  { models: /\bG?P100\b/, megabytes: 20_000, links: 4 },
-  { models: /\bG?V100/, megabytes: 25_000, links: 6 },
-  { models: /\b(A100|A800|A30)\b/, megabytes: 25_000, links: 12 },
-  { models: /\bG?H(100|200|800|20)\b/, megabytes: 25_000, links: 18 },
-  { models: /\bG?B[123]00\b/, megabytes: 50_000, links: 18 },
-];
 
 /** hwloc gives only bandwidth. It is a count of links if it divides evenly into as many as this model has. */
 function countLinks(gpu: Part, links: FabricLink[]): void {
-  const generation = NVLINK_GENERATIONS.find(({ models }) => models.test(gpu.model ?? ""));
+  const generation = nvlinkGeneration(gpu.model ?? "");
   if (!generation) return;
   const counts = links.map(({ megabytes = 0 }) => megabytes / generation.megabytes);
   if (!counts.every(Number.isInteger) || counts.reduce((sum, count) => sum + count, 0) > generation.links) return;
