@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parse } from "yaml";
-import { exportAs, serializeSnapshot } from "../../host/api/index.js";
+import { check, exportAs, formatVerdicts, open, serializeSnapshot } from "../../host/api/index.js";
 import { hopscope, PROGRAM, scratch } from "../support/cli.js";
 import { kubernetes, withKubernetes } from "../support/kubernetes.js";
 import { nodeWith, strike } from "../support/machines/faults.js";
@@ -45,6 +45,12 @@ test("a reason is one short line: the worst fault and its slot, or ok, or unknow
   assert.match(checked(nodeWith(1, strike("acs", 0)), "reason").stdout, /^ok, 1 warning, \d+ rules not checked\n$/);
   const { status, stdout } = hopscope(["check", `${"long-".repeat(30)}'\n.json`, "--format", "reason"]);
   assert.equal([status, /^unknown: [^\n']{71}\n$/.test(stdout)], [2, true], stdout);
+});
+
+test("the library's reason is not ok for a machine of which nothing could be checked", () => {
+  const report = check(open("available: 1 nodes (0)\nnode 0 cpus: 0 1\n"));
+  assert.is(report.nothingChecked, true);
+  assert.match(formatVerdicts([report], "reason"), /^unknown: nothing could be checked/);
 });
 
 test("Prometheus text has the time, links, ports and counters, and a failed run leaves nothing green", () => {

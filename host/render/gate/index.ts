@@ -6,7 +6,7 @@ import { toJunit } from "./junit.js";
 import { machineMetrics } from "./machine-metrics.js";
 import { toMarkdown } from "./markdown.js";
 import { ranMetric, toPrometheus } from "./prometheus.js";
-import { reasonLine, toReason } from "./reason.js";
+import { toReason, unknownReason } from "./reason.js";
 import type { Verdict } from "./verdict.js";
 import { VENDOR_COLUMNS, vendorRows } from "./verdict.js";
 
@@ -38,5 +38,5 @@ export function formatVerdicts(
 /** A monitor reads only the output, so these formats also tell of a check that could not run. */
 export const FAILURE_FORMATS: Partial<Record<string, (cause: string) => string>> = {
   prometheus: () => ranMetric(false),
-  reason: (cause) => reasonLine(`unknown: ${cause}`),
+  reason: unknownReason,
 };

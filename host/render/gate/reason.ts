@@ -2,7 +2,7 @@
 
 import { reaches, worstFirst } from "../../model/severity.js";
 import type { Severity } from "../../snapshot/generated/common.js";
-import { plural } from "../../wording/words.js";
+import { NOTHING_CHECKED, plural } from "../../wording/words.js";
 import { printable } from "../text/terminal.js";
 import type { Verdict } from "./verdict.js";
 import { problemsOf } from "./verdict.js";
@@ -11,16 +11,19 @@ import { problemsOf } from "./verdict.js";
 const MOST_CHARACTERS = 80;
 
 /** Quote marks are dropped, since `scontrol` and the shells around it would read them. */
-export function reasonLine(text: string, ending = ""): string {
+function reasonLine(text: string, ending = ""): string {
   const plain = printable(text.replace(/\s+/g, " ")).replace(/["'`\\]/g, "");
   const room = MOST_CHARACTERS - ending.length;
   return `${plain.length > room ? `${plain.slice(0, room - 3)}...` : plain}${ending}\n`;
 }
 
+export const unknownReason = (cause: string): string => reasonLine(`unknown: ${cause}`);
+
 export function toReason(verdicts: Verdict[], failOn: Severity | "never"): string {
   const all = problemsOf(verdicts);
   const failing = all.filter((finding) => reaches([finding], failOn === "never" ? "error" : failOn)).sort(worstFirst);
   if (failing.length === 0) {
+    if (verdicts.some(({ nothingChecked }) => nothingChecked)) return unknownReason(NOTHING_CHECKED);
     const warnings = all.filter(({ severity }) => severity === "warning").length;
     const gaps = verdicts.flatMap(({ notChecked }) => notChecked).length;
     const rest = [warnings > 0 && plural(warnings, "warning"), gaps > 0 && `${plural(gaps, "rule")} not checked`];
