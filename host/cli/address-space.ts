@@ -9,7 +9,7 @@ const { env } = process;
 /** In bytes. */
 export function addressLimit(): number {
   try {
-    return Number(/^Max address space +(\d+)/m.exec(readFileSync("/proc/self/limits", "latin1"))?.[1] ?? Infinity);
+    return Number(/^Max address space +(\d+)/m.exec(readFileSync("/proc/self/limits", "utf8"))?.[1] ?? Infinity);
   } catch {
     return Infinity;
   }

@@ -1,6 +1,6 @@
 // What the commands share.
 import type { ArgumentsCamelCase, InferredOptionTypes, Options, PositionalOptions } from "yargs";
-import { GATE_FORMATS } from "../render/gate/index.js";
+import { GATE_FORMATS } from "../render/gate/formats.js";
 import type { Terminal } from "../render/text/terminal.js";
 import { writeOutput } from "./io.js";
 import { notify, terminal } from "./streams.js";
@@ -106,4 +106,11 @@ export const NETWORK_OPTION = {
   array: true,
   nargs: 1,
   describe: "The output of ibnetdiscover or iblinkinfo; give it once for each fabric",
+} as const;
+
+export const REQUIRE_OPTION = {
+  type: "string",
+  array: true,
+  requiresArg: true,
+  describe: "Fail if this rule cannot be checked",
 } as const;

@@ -15,7 +15,7 @@ async function main(all: string[]): Promise<void> {
   try {
     await call?.command.run(call.args, split < 0 ? undefined : all.slice(split + 1));
   } catch (error) {
-    (await import("./gate.js")).printFailure(call?.args ?? {}, error as Error);
+    await (await import("./gate.js")).printFailure(call?.args ?? {}, error as Error);
     throw error;
   }
 }

@@ -36,13 +36,17 @@ function targetOf({ host, time }: Snapshot, { output, gzip, dated }: SnapshotOut
   return join(output, `${fileNameOf(host)}${stamp}.json${gzip ? ".gz" : ""}`);
 }
 
+/** Compressed if that is asked for, or if the file's name ends with .gz. */
+export function writePacked(target: string | undefined, text: string, gzip = target?.endsWith(".gz")): void {
+  if (gzip && (target ?? "-") === "-" && isTerminal(STDOUT))
+    throw new InputError("compressed data is not for a terminal; give -o FILE");
+  writeOutput(target, gzip ? process.getBuiltinModule("node:zlib").gzipSync(text) : text);
+}
+
 /** Whole or not at all. Returns the file, if it went to one. */
 export function writeSnapshot(snapshot: Snapshot, options: SnapshotOutput): string | undefined {
   const text = serializeSnapshot(snapshot, options);
   const target = targetOf(snapshot, options);
-  const gzip = options.gzip ?? target?.endsWith(".gz");
-  if (gzip && target === undefined && isTerminal(STDOUT))
-    throw new InputError("compressed data is not for a terminal; give -o FILE");
-  writeOutput(target, gzip ? process.getBuiltinModule("node:zlib").gzipSync(text) : text);
+  writePacked(target, text, options.gzip);
   return target;
 }

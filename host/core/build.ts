@@ -9,7 +9,7 @@ import { Machine } from "./machine.js";
 import { packClaims, packConfig, packNodes } from "./pack-nodes.js";
 import { packStatements } from "./pack-statements.js";
 import { Table } from "./table.js";
-import { beginJob, receiveMachine, receiveTable, sendMachine, sendTable, viewBytes } from "./wasm.js";
+import { beginJob, receiveMachine, receiveTable, sendMachine, sendTable, sendText } from "./wasm.js";
 
 const LISTINGS = { some: Listing.Some, devices: Listing.Devices, functions: Listing.Functions };
 
@@ -57,10 +57,8 @@ export function buildMachine(snapshot: Snapshot, readings: Reading[], join: Join
     system: packed,
     connections: new Table(Connection.Columns, 0),
   });
-  const configText = wasm.createBytes(text.length);
-  new TextEncoder().encodeInto(text, viewBytes(configText, text.length));
   const sentClaims = sendTable(claims);
-  wasm.analyze(machine, sendTable(pieces), configText, sentClaims, sendTable(statements));
+  wasm.analyze(machine, sendTable(pieces), sendText(text), sentClaims, sendTable(statements));
   const tables = receiveMachine(machine);
   return new Machine(snapshot, join, {
     tables,

@@ -2,15 +2,12 @@
 
 import type { ConfigPiece } from "../snapshot/snapshot.js";
 import { packConfig } from "./pack-nodes.js";
-import { beginJob, sendTable, viewBytes } from "./wasm.js";
+import { beginJob, sendTable, sendText } from "./wasm.js";
 
 /** Undefined if the function has no such capability, or if these pieces cannot tell. */
 export function findCapability(pieces: ConfigPiece[], id: number, isExtended: boolean): number | undefined {
   const { pieces: table, text } = packConfig([{ part: { config: pieces } }]);
-  const wasm = beginJob();
-  const sent = wasm.createBytes(text.length);
-  new TextEncoder().encodeInto(text, viewBytes(sent, text.length));
-  const offset = wasm.findCapability(sendTable(table), sent, id, Number(isExtended));
+  const offset = beginJob().findCapability(sendTable(table), sendText(text), id, Number(isExtended));
   return offset < 0 ? undefined : offset;
 }
 

@@ -46,6 +46,13 @@ export function sendTable(table: Table): number {
   return pointer;
 }
 
+/** Of ASCII. */
+export function sendText(text: string): number {
+  const pointer = core().createBytes(text.length);
+  new TextEncoder().encodeInto(text, viewBytes(pointer, text.length));
+  return pointer;
+}
+
 export function receiveTable(pointer: number): Table {
   const wasm = core();
   const table = new Table(wasm.tableColumns(pointer), wasm.tableRows(pointer));

@@ -12,6 +12,7 @@ import {
   GATE_FORMAT_OPTION,
   OUTPUT_OPTION,
   POLICY_OPTION,
+  REQUIRE_OPTION,
 } from "../command.js";
 import { printGate, writePolicy } from "../gate.js";
 import { isFleet, loadPolicy } from "../io.js";
@@ -36,7 +37,7 @@ export const checkCommand = defineCommand({
     },
     peers: { type: "boolean", describe: "The baseline is of another machine (default: if the host names differ)" },
     policy: POLICY_OPTION,
-    require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
+    require: REQUIRE_OPTION,
     init: {
       type: "boolean",
       conflicts: ["baseline", "policy"],
@@ -81,7 +82,7 @@ export const checkCommand = defineCommand({
           : [],
       );
     }
-    printGate(report, args, {
+    await printGate(report, args, {
       verdicts: [report],
       machine,
       asText: (own, terminal) => checkText(own, terminal, args.verbose),

@@ -5,7 +5,14 @@ import { networkVerdicts } from "../../render/gate/fleet.js";
 import { networkText } from "../../render/text/network.js";
 import { InputError } from "../../snapshot/errors.js";
 import { networkSummary } from "../../wording/network.js";
-import { defineCommand, FAIL_ON_OPTION, GATE_FORMAT_OPTION, OUTPUT_OPTION, POLICY_OPTION } from "../command.js";
+import {
+  defineCommand,
+  FAIL_ON_OPTION,
+  GATE_FORMAT_OPTION,
+  OUTPUT_OPTION,
+  POLICY_OPTION,
+  REQUIRE_OPTION,
+} from "../command.js";
 import { printGate } from "../gate.js";
 import { loadPolicy } from "../io.js";
 import { isCablingFile, loadCablings, loadNodes } from "../network-inputs.js";
@@ -30,7 +37,7 @@ export const networkCommand = defineCommand({
   options: {
     baseline: { type: "string", array: true, nargs: 1, describe: "An earlier listing; give it once for each fabric" },
     policy: POLICY_OPTION,
-    require: { type: "string", array: true, requiresArg: true, describe: "Fail if this rule cannot be checked" },
+    require: REQUIRE_OPTION,
     "fail-on": FAIL_ON_OPTION,
     format: GATE_FORMAT_OPTION,
     output: OUTPUT_OPTION,
@@ -59,7 +66,7 @@ export const networkCommand = defineCommand({
         require: args.require?.flatMap((rules) => rules.split(",")),
       }),
     );
-    printGate(report, args, {
+    await printGate(report, args, {
       verdicts: networkVerdicts(report),
       asText: networkText,
       summary: networkSummary(report),

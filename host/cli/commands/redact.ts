@@ -1,9 +1,9 @@
 import { redact, redactCabling } from "../../analysis/redact.js";
 import { defineCommand, FILE_ARGUMENT } from "../command.js";
-import { displayName, readBytes, writeOutput } from "../io.js";
+import { displayName, readBytes } from "../io.js";
 import { loadMachine } from "../load.js";
 import { isCablingFile } from "../network-inputs.js";
-import { SNAPSHOT_OPTIONS, writeSnapshot } from "../snapshot-output.js";
+import { SNAPSHOT_OPTIONS, writePacked, writeSnapshot } from "../snapshot-output.js";
 import { notify } from "../streams.js";
 
 export const redactCommand = defineCommand({
@@ -32,10 +32,7 @@ export const redactCommand = defineCommand({
     const key = args.keyFile === undefined ? args.key : new TextDecoder().decode(readBytes(args.keyFile)).trim();
     if (args.file !== undefined && isCablingFile(args.file)) {
       const text = redactCabling(readBytes(args.file), { key, name: displayName(args.file) });
-      return writeOutput(
-        args.output,
-        (args.gzip ?? args.output?.endsWith(".gz")) ? process.getBuiltinModule("node:zlib").gzipSync(text) : text,
-      );
+      return writePacked(args.output, text, args.gzip);
     }
     const { snapshot } = await loadMachine(args.file);
     const redacted = redact(snapshot, { key });

@@ -105,7 +105,7 @@ export async function printFleetDiff(
   options: DiffOptions,
 ): Promise<void> {
   const report = await diffFleetFiles(before, after, options);
-  printGate(report, args, {
+  await printGate(report, args, {
     verdicts: fleetDiffVerdicts(report),
     asText: fleetDiffText,
     summary: fleetDiffSummary(report),
@@ -126,5 +126,5 @@ export async function printFleet(
   notify(digestNotices(nodes));
   if (args.init) return writePolicy(policyOfMajority(nodes), args.output);
   const report = reportFleet(nodes, unreadable, options);
-  printGate(report, args, { verdicts: fleetVerdicts(report), asText: fleetText, summary: fleetSummary(report) });
+  await printGate(report, args, { verdicts: fleetVerdicts(report), asText: fleetText, summary: fleetSummary(report) });
 }

@@ -1,6 +1,7 @@
 import type { Machine } from "../../core/machine.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import { csv } from "../csv.js";
+import type { GateFormat } from "./formats.js";
 import { toGithub } from "./github.js";
 import { toJunit } from "./junit.js";
 import { machineMetrics } from "./machine-metrics.js";
@@ -9,9 +10,6 @@ import { ranMetric, toPrometheus } from "./prometheus.js";
 import { toReason, unknownReason } from "./reason.js";
 import type { Verdict } from "./verdict.js";
 import { VENDOR_COLUMNS, vendorRows } from "./verdict.js";
-
-export const GATE_FORMATS = ["junit", "markdown", "github", "prometheus", "csv", "reason"] as const;
-export type GateFormat = (typeof GATE_FORMATS)[number];
 
 export interface GateOptions {
   /** The severity at which JUnit cases fail, and a finding becomes the reason. */

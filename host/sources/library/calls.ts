@@ -1,5 +1,6 @@
 import { hexByte } from "../../model/address.js";
 import type { Citation, Cite, Topic } from "../../model/citations.js";
+import { memoize } from "../../model/memoize.js";
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
@@ -141,10 +142,9 @@ export class Calls {
     const outputs = this.answer(name, args);
     if (!outputs) return undefined;
     const [hex] = outputs;
-    if (typeof hex !== "string" || hex.length < size * 2 || /[^0-9a-f]/i.test(hex)) {
-      throw damaged(name, `${size} bytes in hexadecimal`);
-    }
-    return new Struct(hex);
+    const struct = typeof hex === "string" && hex.length >= size * 2 && structOf(hex);
+    if (!struct) throw damaged(name, `${size} bytes in hexadecimal`);
+    return struct;
   }
 
   /** 0, 1, … below the count that a call gave. */
@@ -155,13 +155,16 @@ export class Calls {
   }
 }
 
+/** Each of a GPU's links gives much the same answers. */
+const structOf = memoize((hex) => (/[^0-9a-f]/i.test(hex) ? undefined : new Struct(hex)));
+
 function damaged(name: string, expected: string): InputError {
   return new InputError(`the recorded answer of ${name} is damaged: it should be ${expected}`);
 }
 
 /** The bytes of a C struct. Every processor that these libraries run on is little-endian. */
 export class Struct {
-  constructor(private readonly digits: string) {}
+  constructor(readonly digits: string) {}
 
   get length(): number {
     return this.digits.length >> 1;
