@@ -2,9 +2,12 @@
 
 import { deepStrictEqual, ok } from "node:assert";
 import { isDeepStrictEqual } from "node:util";
+import { readNodes, reportFleet } from "../../host/analysis/fleet/index.js";
 import { viewMatrix } from "../../host/analysis/matrix.js";
 import * as hopscope from "../../host/api/index.js";
+import { explainText } from "../../host/render/explain.js";
 import { EXPORT_FORMATS } from "../../host/render/exports/index.js";
+import { matrixJson } from "../../host/render/matrix-json.js";
 import { matrixText } from "../../host/render/text/matrix.js";
 import { PLAIN_TERMINAL } from "../../host/render/text/terminal.js";
 import { treeText } from "../../host/render/text/tree.js";
@@ -50,6 +53,17 @@ function assertRedacts(snapshot) {
   ok(isDeepStrictEqual(found, expected), "redaction changed a verdict");
 }
 
+const asStored = (value) => JSON.parse(JSON.stringify(value));
+
+function assertStoredDigestsServe(machines) {
+  const { nodes, unreadable } = readNodes(machines);
+  const stored = nodes.map((node) => ({ ...asStored(node), load: node.load }));
+  const [direct, fromStored] = [nodes, stored].map((own) =>
+    JSON.stringify(valid("fleet", reportFleet(own, unreadable, {}))),
+  );
+  ok(direct === fromStored, "stored digests gave another report");
+}
+
 /** Throws `InputError` where the input is refused. Anything else that it throws is a finding. */
 export function exercise(input, seed, other, random) {
   const opened = hopscope.open(input);
@@ -78,6 +92,10 @@ export function exercise(input, seed, other, random) {
     () => valid("check", hopscope.check(machine, { policy: hopscope.initPolicy(machine) })),
     () => assertPrintable(treeText(hopscope.describe(machine), PLAIN_TERMINAL, true)),
     () => assertPrintable([...matrixText(viewMatrix(machine), PLAIN_TERMINAL)].join("")),
+    () =>
+      deepStrictEqual(JSON.parse([...matrixJson(viewMatrix(machine))].join("")), asStored(hopscope.matrix(machine))),
+    () => assertPrintable(explainText(valid("explain", hopscope.explain(machine)), PLAIN_TERMINAL)),
+    () => assertStoredDigestsServe([machine, seed.snapshot, other.snapshot]),
   ];
   mayRefuse(random.pick(questions));
 }

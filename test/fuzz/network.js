@@ -3,7 +3,7 @@ import { deepStrictEqual, ok } from "node:assert";
 import { readFileSync } from "node:fs";
 import * as hopscope from "../../host/api/index.js";
 import { networkVerdicts } from "../../host/render/gate/fleet.js";
-import { GATE_FORMATS } from "../../host/render/gate/index.js";
+import { GATE_FORMATS } from "../../host/render/gate/formats.js";
 import { fabricPathText, fleetText } from "../../host/render/text/fleet.js";
 import { fleetPlaceText } from "../../host/render/text/fleet-place.js";
 import { networkText } from "../../host/render/text/network.js";

@@ -44,7 +44,7 @@ export function applyProductData(part: Part, vpd: string): string | undefined {
 }
 
 /** Vendors put serial numbers in fields of their own too, so only the fields that name the product stay. */
-export function redactProductField(keyword: string, value: string, redactor: Redactor): string {
+function redactProductField(keyword: string, value: string, redactor: Redactor): string {
   if (["PN", "EC", "MN"].includes(keyword)) return value;
   if (value.includes(MANAGEMENT_MARK)) return MANAGEMENT_MARK;
   return keyword === "SN" || keyword === "V3" ? redactor.serial(value) : "";

@@ -3,7 +3,7 @@ import type { SysfsFunction } from "../../snapshot/snapshot.js";
 import { type Recorder, toHex } from "./recorder.js";
 
 /** The `configStop` of a walk that reached the end of both lists. */
-export const CONFIG_COMPLETE = "end of capabilities";
+const CONFIG_COMPLETE = "end of capabilities";
 
 type Read = (offset: number, length: number) => Uint8Array;
 

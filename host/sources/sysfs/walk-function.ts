@@ -3,7 +3,7 @@ import { type Recorder, type Strings, toHex } from "./recorder.js";
 import { isManagement } from "./vpd.js";
 import { walkConfig } from "./walk-config.js";
 
-export const CONFIG_SUSPENDED = "the device is suspended";
+const CONFIG_SUSPENDED = "the device is suspended";
 
 const ID_FILES = ["vendor", "device", "subsystem_vendor", "subsystem_device", "revision"];
 const FILES = [

@@ -82,7 +82,7 @@ export function assembleSysfs(pieces: Partial<SysfsData>[]): SysfsData {
 }
 
 /** How many functions gave only the header, as they do to a reader without CAP_SYS_ADMIN. */
-export function countHeaderOnly({ functions }: SysfsData): number {
+function countHeaderOnly({ functions }: SysfsData): number {
   return functions.filter(({ configStop }) => /^nothing to read at 0x[4-9a-f].$/.test(configStop ?? "")).length;
 }
 
