@@ -18,7 +18,7 @@ import type { Difference } from "./difference.js";
 import { coverageNote, toDraft } from "./difference.js";
 import { passMeant } from "./gate.js";
 import { settingChanges } from "./settings.js";
-import { THEN_AND_NOW, wordChange } from "./wording.js";
+import { peerVoice, THEN_AND_NOW, type Voice, wordChange } from "./wording.js";
 
 const NEW_SINCE = ". This is new since the baseline";
 const OTHER_KEY = "The two were not redacted with one key, so serials, fabric ids and bus numbers are not compared.";
@@ -46,6 +46,7 @@ export class Baseline {
   private readonly olds: Map<MachineNode, MachineNode>;
   /** The findings that tell the same fault as each difference. */
   private readonly told = new Map<Difference, Draft[]>();
+  private readonly voice: Voice;
   private earlierResults?: Results;
 
   constructor(
@@ -57,6 +58,7 @@ export class Baseline {
     // Serials that were redacted with two keys are no better than two machines'.
     const otherKey = !options.peers && then.redacted !== now.redacted;
     const peers = options.peers || otherKey;
+    this.voice = options.peers ? peerVoice() : THEN_AND_NOW;
     const comparison = compare(before, after, { peers, worsePairs: options.worsePairs });
     this.comparison = comparison;
     this.olds = new Map(comparison.matched.map((pair) => [pair.now, pair.old]));
@@ -82,8 +84,10 @@ export class Baseline {
     const found = [
       ...comparison.changes
         .filter((change) => !(peers && isIdleSpeed(change)))
-        .flatMap((change) => wordChange(change) ?? []),
-      ...settingChanges(comparison),
+        .flatMap((change) => wordChange(change, this.voice) ?? [])
+        // Whichever side speaks, a diff files a change under its old address.
+        .map((difference): Difference => ({ ...difference, side: "old" })),
+      ...settingChanges(comparison, this.voice),
       ...(peers ? [] : renumbering(comparison)),
       ...coverage(comparison),
       ...(otherKey ? [coverageNote("info", OTHER_KEY)] : []),
@@ -179,7 +183,7 @@ export class Baseline {
       for (const draft of same)
         if (!notes.has(draft) && draft.nodes.length > 0) notes.set(draft, NEW_SINCE + this.consequence(difference));
       if (!rule || severity === "info" || same.length > 0) return [];
-      const { message } = (raw && wordChange(raw, { ...THEN_AND_NOW, side: "now" })) ?? difference;
+      const { message } = (raw && wordChange(raw, { ...this.voice, side: "now" })) ?? difference;
       return [{ ...toDraft(difference, rule), message: message + this.consequence(difference) }];
     });
     const drafts = this.results.drafts.map((draft) =>

@@ -12,6 +12,7 @@ import type { Severity } from "../../snapshot/generated/common.js";
 import { capitalized, listOf, plural, subject } from "../../wording/words.js";
 import { driverVersionOf, kernelOf } from "../rules/versions.js";
 import type { Difference } from "./difference.js";
+import type { Voice } from "./wording.js";
 
 type Found = Omit<Difference, "kind" | "members" | "message"> & { text: string };
 
@@ -26,6 +27,7 @@ export function sameDevices({ matched, changes }: Comparison): Matched[] {
 }
 
 function changed(
+  voice: Voice,
   name: string,
   expected: string,
   seen: string,
@@ -33,7 +35,7 @@ function changed(
   version?: Difference["version"],
 ): Found {
   const isDowngrade = version && version !== "companion" && compareVersions(seen, expected) < 0;
-  const text = `${name} is ${seen}, was ${expected}${isDowngrade ? ": a downgrade" : ""}`;
+  const text = `${name} is ${seen}${voice.was(expected, "have")}${isDowngrade && !voice.isPeer ? ": a downgrade" : ""}`;
   return {
     rule: "attribute",
     severity: isDowngrade ? "warning" : severity,
@@ -64,28 +66,28 @@ const DEVICE_VERSIONS = new Map<string, Difference["version"]>([
   [ATTRIBUTES.inforom, "companion"],
 ]);
 
-function otherAttributes({ old, now }: Matched): Found[] {
+function otherAttributes({ old, now }: Matched, voice: Voice): Found[] {
   const found = changedAttributes(old.part.attributes, now.part.attributes).map(({ name, values }): Found => {
     const version = DEVICE_VERSIONS.get(name);
     return {
-      ...changed(name, ...values, "warning", version),
+      ...changed(voice, name, ...values, "warning", version),
       sameAs: version === "firmware" ? ["mixed-firmware", "expect-version"] : [],
     };
   });
   if (differ(old.part.driver, now.part.driver))
-    found.push(changed("driver", `${old.part.driver}`, `${now.part.driver}`, "warning"));
+    found.push(changed(voice, "driver", `${old.part.driver}`, `${now.part.driver}`, "warning"));
   const [was, is] = [old, now].map(({ iommuType }) => (iommuType === null ? "off" : iommuType));
   if (was && is && was !== is)
-    found.push({ ...changed("IOMMU mode", was, is, "warning"), sameAs: ["iommu", "expect-iommu"] });
+    found.push({ ...changed(voice, "IOMMU mode", was, is, "warning"), sameAs: ["iommu", "expect-iommu"] });
   return found;
 }
 
 /** Another node's spare ports may be cabled where this one's are not. */
-function worsePorts({ old, now }: Matched, peers: boolean): Found[] {
+function worsePorts({ old, now }: Matched, peers: boolean, voice: Voice): Found[] {
   return rdmaPorts(old.part).flatMap((was) => {
     const port = rdmaPorts(now.part).find(({ number }) => number === was.number);
     const worse = (verb: string, expected = "", seen = ""): Found => {
-      const text = `RDMA port ${was.number} ${verb} ${seen}, was ${expected}`;
+      const text = `RDMA port ${was.number} ${verb} ${seen}${voice.was(expected, "have")}`;
       return {
         rule: "rdma-port",
         sameAs: ["rdma-port", "expect-ports"],
@@ -105,7 +107,7 @@ function worsePorts({ old, now }: Matched, peers: boolean): Found[] {
 }
 
 /** Scripts and NCCL_IB_HCA hold these names. Where one is made from the address, a new address explains a new name. */
-function renamings({ old, now }: Matched, peers: boolean): string[] {
+function renamings({ old, now }: Matched, peers: boolean, { isPeer }: Voice): string[] {
   return (peers ? ["rdma"] : ["rdma", "net"]).flatMap((type) => {
     const [was, is] = [old, now].map(({ part }) =>
       (part.interfaces ?? []).flatMap((one) => (one.type === type ? one.name : [])),
@@ -113,12 +115,14 @@ function renamings({ old, now }: Matched, peers: boolean): string[] {
     const [gone, fresh] = [was.filter((name) => !is.includes(name)), is.filter((name) => !was.includes(name))];
     const followsAddress = old.address !== now.address && [...gone, ...fresh].every((name) => /p\d+s\d/.test(name));
     return gone.length > 0 && fresh.length > 0 && !followsAddress
-      ? `${gone.join(", ")} is now ${fresh.join(", ")}`
+      ? isPeer
+        ? `${fresh.join(", ")} in place of ${gone.join(", ")}`
+        : `${gone.join(", ")} is now ${fresh.join(", ")}`
       : [];
   });
 }
 
-function machineVersions({ before, after }: Comparison, pairs: Matched[]): Difference[] {
+function machineVersions({ before, after }: Comparison, pairs: Matched[], voice: Voice): Difference[] {
   const withKernel = (machine: Machine): Attribute[] => [
     ...machine.attributes,
     { name: "kernel", value: kernelOf(machine) ?? null },
@@ -127,17 +131,17 @@ function machineVersions({ before, after }: Comparison, pairs: Matched[]): Diffe
   const found = changedAttributes(withKernel(before), withKernel(after)).map(({ name, values }) => {
     const topic =
       name === "kernel" ? name : name === ATTRIBUTES.bios ? "bios" : drivers.has(`${values}`) ? "driver" : "companion";
-    return changed(name, ...values, "info", topic);
+    return changed(voice, name, ...values, "info", topic);
   });
   return found.map(({ text, ...rest }) => ({ ...rest, kind: "attribute", members: [], message: `The ${text}` }));
 }
 
 /** The same change on several devices is one change. */
-export function settingChanges(comparison: Comparison): Difference[] {
+export function settingChanges(comparison: Comparison, voice: Voice): Difference[] {
   const { peers } = comparison;
   const pairs = sameDevices(comparison);
   const found = pairs.flatMap((pair) =>
-    [...otherAttributes(pair), ...worsePorts(pair, peers)].map((one) => ({ ...one, pair })),
+    [...otherAttributes(pair, voice), ...worsePorts(pair, peers, voice)].map((one) => ({ ...one, pair })),
   );
   const changes = [...groupBy(found, ({ text }) => text).values()].map((group): Difference => {
     const [{ text, pair: _pair, ...rest }] = group;
@@ -146,14 +150,14 @@ export function settingChanges(comparison: Comparison): Difference[] {
       ...rest,
       kind: "attribute",
       members,
-      message: `${capitalized(subject(members.map(({ old }) => old)))}: ${text}`,
+      message: `${capitalized(subject(members.map((member) => member[voice.side])))}: ${text}`,
     };
   });
-  const renamed = pairs.filter((pair) => renamings(pair, peers).length > 0);
+  const renamed = pairs.filter((pair) => renamings(pair, peers, voice).length > 0);
   if (renamed.length > 0) {
-    const names = listOf(renamed.flatMap((pair) => renamings(pair, peers)));
+    const names = listOf(renamed.flatMap((pair) => renamings(pair, peers, voice)));
     const message = `${plural(renamed.length, "NIC has", "NICs have")} another interface name: ${names}`;
     changes.push({ kind: "attribute", rule: "renamed", severity: "warning", members: renamed, message, alike: names });
   }
-  return [...changes, ...machineVersions(comparison, pairs)];
+  return [...changes, ...machineVersions(comparison, pairs, voice)];
 }

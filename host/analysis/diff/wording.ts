@@ -30,26 +30,37 @@ import type { Difference } from "./difference.js";
 export interface Voice {
   side: "old" | "now";
   was(value: string, verb?: "are" | "have"): string;
+  /** The old side is another machine: nothing happened to a part, and its address there means nothing here. */
+  isPeer?: boolean;
 }
 
 export const THEN_AND_NOW: Voice = { side: "old", was: (value) => `, was ${value}` };
 
+/** Against so many like nodes of a fleet, or with no count, against one other machine. */
+export function peerVoice(count?: number): Voice {
+  const who = count === undefined ? "the other machine" : plural(count, "peer");
+  const verbs = (count ?? 1) === 1 ? { are: "is", have: "has" } : { are: "are", have: "have" };
+  const lead = (verb: "are" | "have"): string =>
+    count === undefined && verb === "are" ? `on ${who} it is` : `${who} ${verbs[verb]}`;
+  return { side: "now", isPeer: true, was: (value, verb = "are") => `; ${lead(verb)} ${value}` };
+}
+
 /** A change's members, the one that it is named after first. `own` is the side that speaks, or the only one there is. */
 type Members = (Required<Counterparts> & { own: MachineNode })[];
-type Wording = (members: Members, change: RawChange, was: Voice["was"]) => string;
+type Wording = (members: Members, change: RawChange, was: Voice["was"], isPeer?: boolean) => string;
 
 const owns = (members: Members): MachineNode[] => members.map(({ own }) => own);
 
 /** For what came or went: a card, a switch with what is under it, or a handful of loose functions. */
-function presence([first, ...rest]: MachineNode[], verb: string): string {
+function presence([first, ...rest]: MachineNode[], verb: string, name = mention, nameOther = located): string {
   const others = rest.filter((node) => node.isEndpoint);
   if (first.isEndpoint && !first.matters && others.length > 0) {
     const all = [first, ...others];
     const what = plural(all.length, first.isVirtualFunction ? "virtual function" : "other function");
     return `${what} are ${verb}: ${listOf(all.map(({ address }) => address ?? ""))}`;
   }
-  const along = `, with ${plural(others.length, first.isEndpoint ? "more function" : "function")}: ${listOf(others.map(located), 16)}`;
-  return `${mention(first)} is ${verb}${others.length > 0 ? along : ""}`;
+  const along = `, with ${plural(others.length, first.isEndpoint ? "more function" : "function")}: ${listOf(others.map(nameOther), 16)}`;
+  return `${name(first)} is ${verb}${others.length > 0 ? along : ""}`;
 }
 
 /** A tool's output does not say where it ran, and one that gives no address numbers what is left from 0. */
@@ -63,11 +74,24 @@ function place(node: MachineNode): string {
   return node.parent?.address ? `the ${noun(node.parent)} ${node.parent.address}` : "an unknown place";
 }
 
-const moved: Wording = ([{ old, now }, ...rest], _, was) => {
+/** A peer's part, without the label and address that may be another card's here. */
+const unaddressed = (node: MachineNode): string =>
+  `${noun(node)}${node.slot ? ` in slot ${node.slot.name}` : ""}${node.name && ` (${node.name})`}`;
+
+const missing: Wording = (members, _, was, isPeer) => {
+  const [{ old }] = members;
+  if (!isPeer) return presence(owns(members), "missing") + doubtOfAbsence(old);
+  const where = old.address ? `it at ${old.address}` : `it as ${old.label}`;
+  return presence(owns(members), "missing", unaddressed, unaddressed) + doubtOfAbsence(old) + was(where, "have");
+};
+
+const moved: Wording = ([{ old, now }, ...rest], _, was, isPeer) => {
   const [from, to] = [old, now].map(({ link }) => formatLink(link?.speed ?? null, link?.width ?? null));
   const identified = rest.length > 0 || Object.keys(old.serials).length > 0;
   return [
-    `${noun(old)}${old.name && ` (${old.name})`} moved from ${place(old)} to ${place(now)}: ${old.address} is now ${now.address}`,
+    isPeer
+      ? `${mention(now)} is in another place${was(`it ${old.slot ? "in" : "below"} ${place(old)}`, "have")}`
+      : `${noun(old)}${old.name && ` (${old.name})`} moved from ${place(old)} to ${place(now)}: ${old.address} is now ${now.address}`,
     rest.length > 0 && `with it ${listOf(owns(rest).map(located))}`,
     old.numa !== null &&
       now.numa !== null &&
@@ -118,9 +142,9 @@ function towardPeers([first, ...peers]: Members, was: Voice["was"], wordFor = be
 }
 
 const aboutPeers =
-  (what: string, wordFor?: typeof bestLink): Wording =>
-  (members, _, was) =>
-    `${mention(members[0].own)} has ${what} ${towardPeers(members, was, wordFor)}`;
+  (what: string, ofPeer: string, wordFor?: typeof bestLink): Wording =>
+  (members, _, was, isPeer) =>
+    `${mention(members[0].own)} has ${isPeer ? ofPeer : what} ${towardPeers(members, was, wordFor)}`;
 
 const nowAndBefore =
   (describe: (node: MachineNode) => string | undefined): Wording =>
@@ -128,7 +152,7 @@ const nowAndBefore =
     `${subject(owns(members))}: ${describe(members[0].now) ?? "unknown"}${was(`(${describe(members[0].old) ?? "unknown"})`)}`;
 
 const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
-  [ChangeType.Missing]: ["missing", (members) => presence(owns(members), "missing") + doubtOfAbsence(members[0].old)],
+  [ChangeType.Missing]: ["missing", missing],
   [ChangeType.Lost]: ["missing", (members) => presence(owns(members), notAnswering(members[0].now))],
   [ChangeType.Unlisted]: [
     "missing",
@@ -143,7 +167,11 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
     "attribute",
     (members, _, was) => `${subject(owns(members))}: no driver is bound${was(`${members[0].old.part.driver}`, "have")}`,
   ],
-  [ChangeType.Added]: ["added", (members) => presence(owns(members), "new")],
+  [ChangeType.Added]: [
+    "added",
+    (members, _, was, isPeer) =>
+      isPeer ? presence(owns(members), "extra") + was("none", "have") : presence(owns(members), "new"),
+  ],
   [ChangeType.Moved]: ["moved", moved],
   [ChangeType.Replaced]: ["replaced", replaced],
   [ChangeType.Width]: ["link-width", width],
@@ -168,13 +196,14 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
   ],
   [ChangeType.Acs]: [
     "acs",
-    (members, { after }) => {
+    (members, { after }, was, isPeer) => {
+      const [verb, other] = isPeer ? ["is", was(`it ${after ? "off" : "on"}`, "have")] : ["was turned", ""];
       const ports = members.filter(({ now }) => now.matters && now.role.endsWith("-port"));
       const addresses = listOf((ports.length > 0 ? ports : members).map(({ now }) => now.address ?? ""));
       if (ports.length === 0)
-        return `ACS redirect was turned ${after ? "on" : "off"} at ${plural(members.length, "function")}: ${addresses}`;
+        return `ACS redirect ${verb} ${after ? "on" : "off"} at ${plural(members.length, "function")}: ${addresses}${other}`;
       const effect = after ? "on, so peer traffic goes through the root complex," : "off";
-      return `ACS redirect was turned ${effect} at ${plural(ports.length, "port")}: ${addresses}`;
+      return `ACS redirect ${verb} ${effect} at ${plural(ports.length, "port")}: ${addresses}${other}`;
     },
   ],
   [ChangeType.Numa]: [
@@ -186,20 +215,22 @@ const WORDINGS: Partial<Record<ChangeType, [Change["kind"], Wording]>> = {
     (members, { before, after }, was) =>
       `${subject(owns(members))}: ${plural(after, "fabric link")} up${was(`${before}`, "have")}`,
   ],
-  [ChangeType.FabricWorse]: ["fabric", aboutPeers("lost fabric links")],
-  [ChangeType.FabricBetter]: ["fabric", aboutPeers("gained fabric links")],
+  [ChangeType.FabricWorse]: ["fabric", aboutPeers("lost fabric links", "fewer fabric links")],
+  [ChangeType.FabricBetter]: ["fabric", aboutPeers("gained fabric links", "more fabric links")],
   [ChangeType.WholeFabricWorse]: [
     "fabric",
-    (members, _, was) =>
-      `every pair of ${subject(owns(members))} has lost fabric links, such as ${brief(members[0].own)} ${towardPeers(members.slice(0, 2), was)}`,
+    (members, _, was, isPeer) =>
+      `every pair of ${subject(owns(members))} has ${isPeer ? "fewer" : "lost"} fabric links, such as ${brief(members[0].own)} ${towardPeers(members.slice(0, 2), was)}`,
   ],
   [ChangeType.PeerAccess]: [
     "fabric",
-    ([first, ...peers]) => `${mention(first.own)} can no longer reach the memory of ${listOf(owns(peers).map(brief))}`,
+    ([first, ...peers], _, _was, isPeer) =>
+      `${mention(first.own)} ${isPeer ? "cannot" : "can no longer"} reach the memory of ${listOf(owns(peers).map(brief))}`,
   ],
   [ChangeType.Class]: [
     "moved",
     aboutPeers(
+      "other PCIe paths",
       "other PCIe paths",
       (a, b) => classNames(connectionBetween(a, b)?.classes ?? 0).join(" or ") || bestLink(a, b),
     ),
@@ -239,7 +270,7 @@ const SAME_FAULT: Partial<Record<RuleName, RuleName[]>> = {
 };
 
 /** Undefined for what is only a matter of coverage. */
-export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NOW): Difference | undefined {
+export function wordChange(change: RawChange, { side, was, isPeer }: Voice = THEN_AND_NOW): Difference | undefined {
   const [kind, wording] = WORDINGS[change.type] ?? [];
   if (!kind || !wording) return undefined;
   const all = change.members.map((member) => ({ ...member, own: member[side] ?? member.old ?? member.now })) as Members;
@@ -250,7 +281,7 @@ export function wordChange(change: RawChange, { side, was }: Voice = THEN_AND_NO
   // The old address may be another device's by now.
   const isReaddressed = side === "old" && kind !== "moved" && kind !== "acs" && then && address && then !== address;
   const message =
-    capitalized(wording(members, change, was)) +
+    capitalized(wording(members, change, was, isPeer)) +
     (isReaddressed ? `. ${capitalized(brief(named.own.cardDevice))} is now at ${address}` : "");
   const isLink = kind === "link-width" || kind === "link-speed";
   // The cost and the remedy of `acs` are those of turning it on.

@@ -12,7 +12,7 @@ import { brief, listOf, plural } from "../../wording/words.js";
 import { policyFor } from "../check/sections.js";
 import type { Difference } from "../diff/difference.js";
 import { coverageNote, toChange, toDraft } from "../diff/difference.js";
-import { type Voice, wordChange } from "../diff/wording.js";
+import { peerVoice, wordChange } from "../diff/wording.js";
 import type { RuleName } from "../rules/index.js";
 import { changeKindOf } from "../rules/index.js";
 import type { FleetNode } from "./digest.js";
@@ -27,15 +27,9 @@ const MOST_MERGED = 3;
 const MOST_TOLD = 8;
 
 function differences({ changes }: Comparison, peers: number): Difference[] {
-  const verbs = peers === 1 ? { are: "is", have: "has" } : { are: "are", have: "have" };
-  const voice: Voice = {
-    side: "now",
-    was: (value, verb = "are") => `; ${plural(peers, "peer")} ${verbs[verb]} ${value}`,
-  };
+  const voice = peerVoice(peers);
   return changes.filter(isOfShape).map((change) => {
     const worded = wordChange(change, voice);
-    if (worded?.kind === "missing") worded.message += voice.was("it", "have");
-    if (worded?.kind === "added") worded.message += voice.was("none", "have");
     if (worded) return worded;
     const unseen = change.members.flatMap(({ old }) => (old?.isImportant ? brief(old) : []));
     return {
