@@ -3,6 +3,7 @@
 import { InputError } from "../../snapshot/errors.js";
 import { enforceLimit, LIMITS } from "../../snapshot/limits.js";
 import { gunzipper, isGzip } from "../../sources/archive/decompress.js";
+import { SNAPSHOT_MARK } from "./text.js";
 
 export interface Line {
   name: string;
@@ -31,13 +32,15 @@ export function* plainChunks(chunks: Iterable<Uint8Array>): Generator<Uint8Array
 }
 
 /**
- * The lines of a stream that is JSON Lines, which it is if two of them each hold an object; else undefined. Content
- * cannot tell a fleet of one from a snapshot, so there the name does, or `isExpected`.
+ * The lines of a stream that is JSON Lines, which it is if two of them each hold an object, and some is a snapshot:
+ * a training log and a bzip2 file have lines that start with a brace too. Else undefined. Content cannot
+ * tell a fleet of one from a snapshot, so there the name does, or `isExpected`.
  */
 export function jsonLines(chunks: Iterable<Uint8Array>, name: string, isExpected = false): Line[] | undefined {
   const least = isExpected || /\.(jsonl|ndjson)(\.gz)?$/i.test(name) ? 0 : 2;
   const lines: Line[] = [];
   let [number, start, offset, objects, first] = [0, 0, 0, 0, 0];
+  let hasSnapshot = least === 0;
   const opensObject = (end: number): boolean => (first === BRACE || first === BYTE_ORDER_MARK) && end - start > 5;
   const endLine = (end: number): void => {
     number++;
@@ -56,13 +59,14 @@ export function jsonLines(chunks: Iterable<Uint8Array>, name: string, isExpected
         if (from < Infinity) endLine(offset + from - 1);
       }
       offset += chunk.length;
+      hasSnapshot ||= SNAPSHOT_MARK.test(new TextDecoder().decode(chunk));
       const patience = objects > 0 || opensObject(offset) ? LIMITS.fileBytes : PREAMBLE_BYTES;
-      if (objects < least && offset > patience) return undefined;
+      if ((objects < least || !hasSnapshot) && offset > patience) return undefined;
     }
   } catch (error) {
-    if (objects >= least || !(error instanceof InputError)) throw error;
+    if ((objects >= least && hasSnapshot) || !(error instanceof InputError)) throw error;
     return undefined;
   }
   endLine(offset);
-  return objects >= least ? lines : undefined;
+  return objects >= least && hasSnapshot ? lines : undefined;
 }
