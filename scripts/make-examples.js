@@ -5,7 +5,7 @@ import { cluster } from "../test/support/clusters.js";
 import { assignAddresses, devicesOf, npu, unplug } from "../test/support/machines/parts.js";
 import { gpuServer } from "../test/support/machines/servers.js";
 import { fullSnapshot, playedOn } from "../test/support/machines/with-libraries.js";
-import { hccsServer, nvswitchServer } from "../test/support/played-machines.js";
+import { a3Server, hccsServer, nvswitchServer } from "../test/support/played-machines.js";
 import { seeded } from "../test/support/random.js";
 
 const folder = `${import.meta.dirname}/../examples`;
@@ -33,6 +33,16 @@ await save("gpu-server-faulty", server, played, "2026-02-09T09:00:00.000Z");
 
 const ascend = gpuServer({ ...build, host: "npu-node", model: "NX8", accelerator: npu, seed: 3 });
 await save("npu-server", ascend, playedOn(ascend, hccsServer), "2026-01-05T09:00:00.000Z");
+
+// Three servers of one SuperPoD.
+mkdirSync(`${folder}/superpod`, { recursive: true });
+const a3 = (options) => npu({ ...options, device: 0xd803 });
+for (const number of [0, 1, 2]) {
+  const host = `npu0${number + 1}`;
+  const member = gpuServer({ coresPerNode: 32, internals: 0, host, model: "NX8", accelerator: a3, seed: 4 + number });
+  const inPod = playedOn(member, a3Server, { dies: 8, pod: 7, server: number });
+  await save(`superpod/${host}`, member, inPod, "2026-01-05T09:00:00.000Z");
+}
 
 // Six smaller servers in two groups of four rails, and what ibnetdiscover lists of them. Two cables are swapped.
 const { fabric, snapshots } = cluster({ hosts: 3 });

@@ -15,13 +15,24 @@ export function deviceNames({ label, address, part }: MachineNode): string[] {
   ].flatMap((name) => (name ? [name.toLowerCase()] : []));
 }
 
+/** As `deviceNames` spells it: `GPU 2` is `gpu2`, and `00000000:26:00.0` is `0000:26:00.0`. */
+export function plainName(name: string): string {
+  return (
+    normalizeAddress(name) ??
+    name
+      .trim()
+      .toLowerCase()
+      .replace(/^(gpu|npu|acc|nic|disk|dev|nvs)[\s#]+(?=\d+$)/, "$1")
+  );
+}
+
 /** The endpoints that go by `name`: a label, address, interface, UUID, `cuda:0`, or slot (`slot 3`, `slot:3`, `3`). */
 export function findDevices(machine: Machine, name: string): MachineNode[] {
-  const wanted = normalizeAddress(name) ?? name.trim().toLowerCase();
+  const wanted = plainName(name);
   const endpoints = machine.treeOrder.filter((node) => node.isEndpoint);
   const named = endpoints.filter((node) => deviceNames(node).includes(wanted));
   if (named.length > 0) return named;
-  const slots = [wanted, wanted.replace(/^slot[\s:=]*/, "")];
+  const slots = [name.trim().toLowerCase(), wanted.replace(/^slot[\s:=]*/, "")];
   const bySlot = endpoints.filter(({ slot }) => slot && slots.includes(slot.name.toLowerCase()));
   if (bySlot.length > 0) return bySlot;
   return endpoints.filter(({ slot }) => slot?.claims.some((claim) => slots.includes(claim.name.toLowerCase())));

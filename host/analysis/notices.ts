@@ -4,6 +4,7 @@ import { distinct } from "../model/collections.js";
 import { isRealCluster } from "../model/fabric.js";
 import { moduleOf } from "../sources/index.js";
 import { brief, listOf, located, noun, plural } from "../wording/words.js";
+import { inferredSwitchLinks } from "./nvswitches.js";
 import { isHidden } from "./rules/devices.js";
 
 export function hasInferredSwitches(machine: Machine): boolean {
@@ -48,6 +49,7 @@ export function caveats(machine: Machine): string[] {
   return distinct([
     ...sourceNotices(machine),
     ...machine.joinNotices,
+    ...[inferredSwitchLinks(machine) ?? []].flat(),
     ...(machine.wiringHidden
       ? ["this is a virtual machine: the real wiring is hidden, and the tree is what the guest sees"]
       : []),

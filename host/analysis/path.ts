@@ -1,4 +1,4 @@
-import { connectionBetween } from "../core/connection.js";
+import { aclMaskNames, connectionBetween } from "../core/connection.js";
 import type { MachineNode } from "../core/machine.js";
 import { findPath } from "../core/matrix.js";
 import type { PathReport } from "../snapshot/generated/path.js";
@@ -10,6 +10,7 @@ import { allowedBetween, measurementsOf } from "./measured/index.js";
 import { fabricNotices, machineNotices } from "./notices.js";
 import { toFinding } from "./rules/run.js";
 import { nodeNotes, summarizeDevice, summarizeLink } from "./summaries.js";
+import { unknownsBetween } from "./unknowns.js";
 
 export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
   const { machine } = from;
@@ -25,6 +26,7 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
   const narrowestHop = hops.findIndex(({ isNarrowest }) => isNarrowest);
   const narrowest = hops[narrowestHop]?.linkOwner;
   const narrowestLink = summarizeLink(narrowest?.link);
+  const [mask = "", unknown] = [connection?.stated?.aclMask, unknownsBetween(from, to)];
   return {
     from: summarizeDevice(from),
     to: summarizeDevice(to),
@@ -46,6 +48,8 @@ export function pathBetween(from: MachineNode, to: MachineNode): PathReport {
     bandwidth,
     fabricBandwidth: connection?.bandwidth ?? null,
     peerAccess: connection?.peerAccess ?? null,
+    ...(/^\d+$/.test(mask) && { mask: { value: `0x${BigInt(mask).toString(16)}`, names: aclMaskNames(mask) } }),
+    ...(Object.keys(unknown).length > 0 && { unknown }),
     findings: new Health(machine).on([...ends, ...hops.flatMap(({ node }) => [node, node.cardDevice])]).map(toFinding),
     ...(measured.some(Boolean) && {
       measured: { forth: measured[0], back: measured[1], allowed: allowedBetween(from, to) },

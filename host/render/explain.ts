@@ -78,6 +78,26 @@ function verdictOf({ problems, passed, notChecked }: ExplainReport): string {
 const titleOf = ({ host, summary }: ExplainReport): string => (host ? `${host}: ${summary}` : capitalized(summary));
 const NEXT = "To settle what is unknown, add the output of";
 
+/** The answer in words, for whatever lays it out. `sections` come before the problems, and may be empty. */
+export function explainOutline(report: ExplainReport): {
+  title: string;
+  sections: [title: string, items: string[]][];
+  verdict: string;
+  next: string;
+} {
+  return {
+    title: titleOf(report),
+    sections: [
+      ["Well connected", groupItems(report)],
+      ["Joined to other machines", report.domains ?? []],
+      ["Nearest", nearItems(report)],
+      ["Measured", report.measured],
+    ],
+    verdict: verdictOf(report),
+    next: NEXT,
+  };
+}
+
 export function explainText(report: ExplainReport, terminal: Terminal): string {
   const bold = (text: string): string[] => paragraph(terminal, text).map((line) => paint(terminal, "bold", line));
   const section = (title: string, items: string[]): string[] =>
@@ -89,14 +109,11 @@ export function explainText(report: ExplainReport, terminal: Terminal): string {
     ...cut(severityLine(terminal, severity, rule, `${message}.`, width), most),
     ...paragraph(terminal, remedy, `${" ".repeat(11 + width)}Do: `),
   ];
+  const { sections } = explainOutline({ ...report, measured: atMost(report.measured, "results") });
   const screen = (shown: number, most: number): string =>
     page([
       bold(titleOf(report)),
-      [
-        ...section("Well connected", groupItems(report)),
-        ...section("Nearest", nearItems(report)),
-        ...section("Measured", atMost(report.measured, "results")),
-      ],
+      sections.flatMap(([title, items]) => section(title, items)),
       [
         ...bold(verdictOf(report)),
         ...report.problems.slice(0, shown).flatMap((problem) => problemLines(problem, most)),
@@ -130,9 +147,7 @@ export function explainMarkdown(report: ExplainReport): string {
   );
   return `${[
     `### ${literal(titleOf(report))}`,
-    ...section("Well connected", groupItems(report).map(literal)),
-    ...section("Nearest", nearItems(report).map(literal)),
-    ...section("Measured", report.measured.map(literal)),
+    ...explainOutline(report).sections.flatMap(([title, items]) => section(title, items.map(literal))),
     ...(problems.length > 0 ? section(verdictOf(report), problems) : [`**${verdictOf(report)}**`]),
     ...section(
       NEXT,

@@ -1,18 +1,32 @@
-// The analyzer with snapshots inside.
+// The analyzer with files inside.
 
 const PREVIEW = '<div id="preview"></div>';
-const SNAPSHOTS = '<script id="snapshots" type="application/json">[]</script>';
+const CONTENTS = '<script id="contents" type="application/json">{}</script>';
 
-export interface EmbeddedSnapshot {
+export interface EmbeddedFile {
   name: string;
-  content: string;
+  content?: string;
+  /** In place of `content`: gzipped, in base64. */
+  packed?: string;
+  /** In place of either: why it could not be read. */
+  failure?: string;
+  /** It lies in a folder within the fleet's, so it is of the history alone. */
+  isNested?: boolean;
 }
 
-/** `picture` is shown before any script has run, and where none may. */
-export function fillAnalyzer(page: string, snapshots: EmbeddedSnapshot[], picture: string): string {
+export interface ReportContents {
+  snapshots?: EmbeddedFile[];
+  /** The name of the fleet that the snapshots are, if they are one. */
+  fleet?: string;
+  policy?: EmbeddedFile;
+  network?: EmbeddedFile[];
+}
+
+/** `preview` is markup that is shown before any script has run, and where none may. */
+export function fillAnalyzer(page: string, contents: ReportContents, preview: string): string {
   // With no "<" in it, no text of a snapshot can end its element.
-  const data = JSON.stringify(snapshots).replaceAll("<", "\\u003c");
+  const data = JSON.stringify(contents).replaceAll("<", "\\u003c");
   return page
-    .replace(SNAPSHOTS, () => SNAPSHOTS.replace("[]", () => data))
-    .replace(PREVIEW, () => `<div id="preview">${picture}</div>`);
+    .replace(CONTENTS, () => CONTENTS.replace("{}", () => data))
+    .replace(PREVIEW, () => `<div id="preview">${preview}</div>`);
 }

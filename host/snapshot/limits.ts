@@ -38,6 +38,8 @@ export const LIMITS = {
   listingLines: 2_000_000,
   /** Switches in the networks of one command. A subnet has addresses for some 49,000 switches and ports in all. */
   switches: 12_288,
+  /** Characters of the packed snapshots in one report. A browser holds them as one string. */
+  reportCharacters: 256 * 1024 * 1024,
   /** Snapshots in one stream, and names in one list of hosts. */
   hosts: 1_000_000,
 } as const;

@@ -1,12 +1,13 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { thread } from "./client.js";
-import { droppedFolder, reportInputs, transferredInputs } from "./inputs.js";
-import { type FileRoute, go, type Route, useRoute } from "./route.js";
-import { FleetView } from "./views/fleet.js";
+import { worker } from "./client.js";
+import { droppedFolder, reportContents, transferredInputs } from "./inputs.js";
+import { type FileRoute, useRoute } from "./route.js";
+import { FleetPage } from "./views/fleet-page.js";
 import { Header } from "./views/header.js";
 import { MachineView } from "./views/machine.js";
+import { dropPreview, isField } from "./views/parts.js";
 import { Welcome } from "./views/welcome.js";
-import { firstRoute, useWorkspace, type Workspace } from "./workspace.js";
+import { canShow, isFleetView, useWorkspace, type Workspace } from "./workspace.js";
 
 function useDropAndPaste(workspace: Workspace): boolean {
   const [isOver, setIsOver] = useState(false);
@@ -23,31 +24,24 @@ function useDropAndPaste(workspace: Workspace): boolean {
       event.preventDefault();
       setIsOver(false);
       const data = event.dataTransfer as DataTransfer;
-      const folder = droppedFolder(data);
-      if (folder) workspace.openFleet(folder);
-      else workspace.open(transferredInputs(data));
+      const inputs = droppedFolder(data) ?? transferredInputs(data);
+      if (inputs instanceof Promise || inputs.length > 0) workspace.open(inputs);
     });
     on("paste", (event) => {
-      if (event.clipboardData && !(event.target instanceof HTMLInputElement && event.target.type === "search")) {
-        workspace.open(transferredInputs(event.clipboardData));
-      }
+      const inputs = event.clipboardData && !isField(event.target) ? transferredInputs(event.clipboardData) : [];
+      if (inputs.length > 0) workspace.open(inputs);
     });
     return () => stop.abort();
   }, []);
   return isOver;
 }
 
-/** Opens the snapshots inside the page. True until they are read. */
-function useReport(workspace: Workspace, route: Route): boolean {
-  const [inputs] = useState(reportInputs);
-  const [isLoading, setIsLoading] = useState(inputs.length > 0);
+/** Opens the files inside the page. True until they are read. */
+function useReport(workspace: Workspace): boolean {
+  const [contents] = useState(reportContents);
+  const [isLoading, setIsLoading] = useState(Object.keys(contents).length > 0);
   useLayoutEffect(() => {
-    if (!isLoading) return;
-    workspace.load(inputs).then((opened) => {
-      if (opened.length > 0 && !opened.some(({ id }) => id === route.file)) go(firstRoute(opened), { replace: true });
-      if (opened.length === 0) document.getElementById("preview")?.remove();
-      setIsLoading(false);
-    });
+    if (isLoading) workspace.act(() => worker.openSorted(contents), { isFirst: true }).then(() => setIsLoading(false));
   }, []);
   return isLoading;
 }
@@ -79,30 +73,25 @@ function Messages({ workspace: { failures, progress, dismiss } }: { workspace: W
 }
 
 export function App() {
-  const workspace = useWorkspace();
   const wanted = useRoute();
+  const workspace = useWorkspace(wanted);
   const isDropping = useDropAndPaste(workspace);
-  const isLoading = useReport(workspace, wanted);
+  const isLoading = useReport(workspace);
+  const { files, fleet, version } = workspace;
+  const route = { ...wanted, against: files.find(({ id }) => id === wanted.against)?.id };
+  const shown = !canShow(route, workspace) ? undefined : isFleetView(route.view) ? "fleet" : "machine";
   useLayoutEffect(() => {
-    thread.onerror = ({ message }) =>
-      workspace.fail(`The analyzer cannot run in this browser (${message ?? "its worker did not start"})`);
-  }, []);
-  const isOpen = (id?: string): boolean => workspace.files.some((file) => file.id === id);
-  const route = { ...wanted, against: isOpen(wanted.against) ? wanted.against : undefined };
-  useLayoutEffect(() => {
-    document.title = isOpen(route.file) ? `${route.file} · hopscope` : "hopscope";
+    document.title = shown ? `${shown === "fleet" ? fleet?.name : route.file} · hopscope` : "hopscope";
+    // A machine's preview stays until its live picture is drawn.
+    if (!isLoading && shown !== "machine") dropPreview();
   });
   return (
     <div class={isDropping ? "app dropping" : "app"}>
-      <Header workspace={workspace} route={route} />
+      <Header workspace={workspace} route={route} shown={shown} />
       <Messages workspace={workspace} />
-      {route.view === "fleet" && workspace.fleet ? (
-        <FleetView report={workspace.fleet} workspace={workspace} />
-      ) : isOpen(route.file) ? (
-        <MachineView workspace={workspace} route={route as FileRoute} />
-      ) : (
-        !isLoading && <Welcome workspace={workspace} />
-      )}
+      {shown === "fleet" && <FleetPage key={version} workspace={workspace} route={route} />}
+      {shown === "machine" && <MachineView key={version} workspace={workspace} route={route as FileRoute} />}
+      {!shown && !isLoading && <Welcome workspace={workspace} />}
     </div>
   );
 }

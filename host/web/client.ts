@@ -43,5 +43,5 @@ export async function save(name: string, content: Promise<string>): Promise<void
 
 /** `node01.json` and `matrix.json` give `node01-matrix.json`. */
 export function savedName(file: string, ending: string): string {
-  return `${file.replace(/^.*\//, "").replace(/(\.(json|txt|xml|tar|gz|bz2))+$/, "")}-${ending}`;
+  return `${file.replace(/^.*\//, "").replace(/(\.(jsonl?|txt|xml|tar|gz|bz2|xz))+$/, "")}-${ending}`;
 }

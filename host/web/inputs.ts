@@ -1,34 +1,40 @@
 // Where files come from: the page itself, a drop, the picker and the clipboard.
 import { embedded } from "./client.js";
-import type { Input } from "./worker/files.js";
+import type { Input } from "./worker/inputs.js";
+import type { Sorted } from "./worker/workspace.js";
 
-export interface Example {
-  name: string;
-  title: string;
-  /** Gzipped, in base64. */
-  data: string;
+interface Examples {
+  examples: { title: string; fleet?: string; snapshots: string[]; network?: string[] }[];
+  /** Each file by its name: gzipped, in base64. */
+  packed: Record<string, string>;
 }
 
-export const reportInputs = (): Input[] => JSON.parse(embedded("snapshots"));
-export const examples = (): Example[] => JSON.parse(embedded("examples"));
+export const reportContents = (): Sorted => JSON.parse(embedded("contents"));
 
-export function exampleInput({ name, data }: Example): Input {
-  return { name, content: new Blob([Uint8Array.from(atob(data), (character) => character.charCodeAt(0))]) };
+export function examples(): [title: string, contents: Sorted][] {
+  const { examples, packed }: Examples = JSON.parse(embedded("examples"));
+  const inputs = (names: string[] = []): Input[] => names.map((name) => ({ name, packed: packed[name] }));
+  return examples.map(({ title, fleet, snapshots, network }) => [
+    title,
+    { fleet, snapshots: inputs(snapshots), network: inputs(network) },
+  ]);
 }
 
-export function fileInputs(files: Iterable<File>): Input[] {
-  return [...files].map((file) => ({ name: file.webkitRelativePath || file.name, content: file }));
-}
+const fileInput = (name: string, file: File): Input => ({ name, content: file, modified: file.lastModified });
+
+export const fileInputs = (files: Iterable<File>): Input[] =>
+  [...files].map((file) => fileInput(file.webkitRelativePath || file.name, file));
+
+export const pastedInputs = (text: string): Input[] => (text.trim() ? [{ name: "pasted text", content: text }] : []);
 
 export function transferredInputs(data: DataTransfer): Input[] {
-  const text = data.getData("text/plain");
-  return data.files.length > 0 ? fileInputs(data.files) : text.trim() ? [{ name: "pasted text", content: text }] : [];
+  return data.files.length > 0 ? fileInputs(data.files) : pastedInputs(data.getData("text/plain"));
 }
 
 async function entryInputs(entry: FileSystemEntry): Promise<Input[]> {
   if (entry.isFile) {
     const content = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    return [{ name: entry.fullPath.slice(1), content }];
+    return [fileInput(entry.fullPath.slice(1), content)];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const inputs: Input[] = [];
@@ -47,7 +53,7 @@ type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<Handle
 async function handleInputs(handle: Handle | null, folder = ""): Promise<Input[]> {
   if (!handle) return [];
   const name = folder + handle.name;
-  if (handle.kind === "file") return [{ name, content: await handle.getFile() }];
+  if (handle.kind === "file") return [fileInput(name, await handle.getFile())];
   const found: Promise<Input[]>[] = [];
   for await (const child of handle.values()) found.push(handleInputs(child, `${name}/`));
   return (await Promise.all(found)).flat();

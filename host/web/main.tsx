@@ -1,4 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.js";
+import { keepFocus } from "./focus.js";
 
-render(<App />, document.getElementById("app") as HTMLElement);
+const root = document.getElementById("app") as HTMLElement;
+keepFocus(root);
+render(<App />, root);

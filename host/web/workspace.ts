@@ -1,38 +1,22 @@
-// The list of open files, and the messages and progress of opening them.
+// The page's copy of what the worker has open, and the messages and progress of opening it.
 
-import { proxy } from "comlink";
-import { useState } from "preact/hooks";
-import { beforeAndAfter } from "../analysis/join/sequence.js";
-import type { FleetReport } from "../api/index.js";
-import { distinct } from "../model/collections.js";
-import { worker } from "./client.js";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { thread, worker } from "./client.js";
+import { type FileRoute, FLEET_VIEWS, go, type Route, routeTo } from "./route.js";
+import type { Input } from "./worker/inputs.js";
+import type { Progress } from "./worker/progress.js";
+import type { Contents, Outcome } from "./worker/workspace.js";
 
-import { type FileRoute, go, NO_SELECTION, type Route } from "./route.js";
-import type { Input, OpenFile } from "./worker/files.js";
-
-export interface Progress {
-  text: string;
-  done: number;
-  total: number;
-}
-
-export interface Workspace {
-  files: OpenFile[];
+export interface Workspace extends Contents {
+  /** Grows whenever an answer of the worker's may have become another. */
+  version: number;
   failures: string[];
   progress?: Progress;
-  /** Of the last folder, or of the open files if none has been read. */
-  fleet?: FleetReport;
-  /** Opens what it can, and gives those that opened. */
-  load(inputs: Input[]): Promise<OpenFile[]>;
-  /** The same, and then shows them. Many files, or JSON Lines, open as a fleet. */
-  open(inputs: Input[]): Promise<void>;
-  openFleet(inputs: Input[] | Promise<Input[]>): Promise<void>;
-  showFleet(): Promise<void>;
-  /** Shows a node of the fleet against a peer. */
-  showNode(host: string): Promise<void>;
-  merge(ids: string[]): Promise<void>;
-  close(id: string): void;
-  fail(message: string): void;
+  /** Has the worker open or close something, and shows the result. The last action's messages go. */
+  act(action: () => Promise<Outcome>, options?: { isFirst?: boolean }): Promise<void>;
+  open(inputs: Input[] | Promise<Input[]>): Promise<void>;
+  /** Ends the progress of a question that was no action. */
+  finish(): void;
   dismiss(): void;
 }
 
@@ -41,95 +25,48 @@ export interface ViewProps {
   workspace: Workspace;
 }
 
-/** More files than this at once are a fleet. */
-const MOST_FILES = 12;
+export const isFleetView = (view: Route["view"]): view is (typeof FLEET_VIEWS)[number] =>
+  FLEET_VIEWS.some((one) => one === view);
 
-export function firstRoute(files: OpenFile[]): Partial<Route> {
-  const start = { ...NO_SELECTION, file: files[0].id, against: undefined, side: undefined, peers: false };
-  const [before, after] = beforeAndAfter(files) ?? [];
-  return after ? { ...start, file: after.id, against: before.id, view: "compare" } : { ...start, view: "overview" };
-}
+/** Whether the address names something that is open, as it does after a reload. */
+export const canShow = ({ view, file }: Pick<Route, "view" | "file">, { files, fleet }: Contents): boolean =>
+  isFleetView(view) ? Boolean(fleet?.views.includes(view)) : files.some(({ id }) => id === file);
 
-export function useWorkspace(): Workspace {
-  const [files, setFiles] = useState<OpenFile[]>([]);
-  const [failures, setFailures] = useState<string[]>([]);
+export function useWorkspace(route: Route): Workspace {
+  const [contents, setContents] = useState<Contents & { version: number }>({ files: [], version: 0 });
+  /** They are about what was shown at that address, and go when it does. */
+  const [failures, setFailures] = useState<{ messages: string[]; address: string }>();
   const [progress, setProgress] = useState<Progress>();
-  const fail = (message: string): void => setFailures((earlier) => distinct([...earlier, message]));
+  const fail = (messages: string[]): void => setFailures({ messages, address: location.hash });
 
-  const [fleet, setFleet] = useState<{ report: FleetReport; isFolder: boolean }>();
-  const add = (opened: OpenFile[]): void =>
-    setFiles((earlier) => [...earlier, ...opened.filter(({ id }) => !earlier.some((file) => file.id === id))]);
-  const attempt = (action: () => Promise<void>): Promise<void> =>
-    action()
-      .catch((error: Error) => fail(error.message))
-      .finally(() => setProgress(undefined));
+  useLayoutEffect(() => {
+    thread.addEventListener("message", ({ data }) => data.progress && setProgress(data.progress));
+    thread.onerror = ({ message }) =>
+      fail([`The analyzer cannot run in this browser (${message ?? "its worker did not start"})`]);
+    addEventListener("hashchange", () => setFailures((last) => (last?.address === location.hash ? last : undefined)));
+  }, []);
 
-  const openFleet = (inputs: Input[] | Promise<Input[]>): Promise<void> =>
-    attempt(async () => {
-      let isReading = true;
-      // Progress comes by a channel of its own, so its last word may follow the answer.
-      const tell = (done: number, total: number): unknown =>
-        isReading && setProgress({ text: "Reading the fleet", done, total });
-      setFailures([]);
-      tell(0, 0);
-      const report = await worker.readFleet(await inputs, proxy(tell)).finally(() => {
-        isReading = false;
-      });
-      setFleet({ report, isFolder: true });
-      go({ view: "fleet" });
-    });
-
-  async function load(inputs: Input[]): Promise<OpenFile[]> {
-    const opened: OpenFile[] = [];
-    for (const [done, input] of inputs.entries()) {
-      setProgress({ text: `Reading ${input.name}`, done, total: inputs.length });
-      const result = await worker.openFile(input);
-      if ("failure" in result) fail(result.failure);
-      else opened.push(result);
-    }
+  const act: Workspace["act"] = async (action, { isFirst = false } = {}) => {
+    setFailures(undefined);
+    setProgress({ text: "Reading", done: 0, total: 0 });
+    const { show, failures = [] } = await action().catch((error: Error): Outcome => ({ failures: [error.message] }));
+    const now = await worker.contents();
+    // A filter is for one fleet, and lasts while its nodes are visited.
+    const isFleetNew = show && isFleetView(show.view) && show.view !== "network";
+    if (show && !(isFirst && canShow(route, now)))
+      go({ ...routeTo(show), ...(isFleetNew && { hosts: "" }) }, { replace: isFirst });
+    setContents(({ version }) => ({ ...now, version: version + 1 }));
+    fail(failures);
     setProgress(undefined);
-    add(opened);
-    return opened;
-  }
+  };
 
   return {
-    files,
-    failures,
+    ...contents,
+    failures: failures?.messages ?? [],
     progress,
-    load,
-    fail,
-    dismiss: () => setFailures([]),
-    fleet: fleet?.report,
-    openFleet,
-    showFleet: () =>
-      attempt(async () => {
-        if (!fleet?.isFolder) setFleet({ report: await worker.fleetOfFiles(files), isFolder: false });
-        go({ view: "fleet" });
-      }),
-    showNode: (host) =>
-      attempt(async () => {
-        const opened = await worker.openNode(host);
-        const [node, peer] = opened;
-        add(opened);
-        go({ ...firstRoute([node]), ...(peer && { against: peer.id, peers: true, view: "compare" }) });
-      }),
-    async open(inputs) {
-      if (inputs.length > MOST_FILES || (await worker.holdsFleet(inputs))) return openFleet(inputs);
-      setFailures([]);
-      const opened = await load(inputs);
-      if (opened.length > 0) go(firstRoute(opened));
-    },
-    merge: (ids) =>
-      attempt(async () => {
-        const merged = await worker.mergeFiles(ids);
-        add([merged]);
-        go(firstRoute([merged]));
-      }),
-    close(id) {
-      const others = files.filter((file) => file.id !== id);
-      setFiles(others);
-      worker.closeFile(id);
-      go(others.length > 0 ? firstRoute(others.slice(-1)) : { ...NO_SELECTION, file: undefined, against: undefined });
-    },
+    act,
+    open: (inputs) => act(async () => worker.openInputs(await inputs)),
+    finish: () => setProgress(undefined),
+    dismiss: () => setFailures(undefined),
   };
 }

@@ -1,6 +1,7 @@
 // The words for the hops of a path, in the text and on the page.
+import type { LinkSummary } from "../snapshot/generated/common.js";
 import type { PathHop, PathReport } from "../snapshot/generated/path.js";
-import { formatBandwidth, linkText, plural } from "./words.js";
+import { deviceTitle, formatBandwidth, linkText, observedTexts, plural } from "./words.js";
 
 export const isRoot = (hop?: PathHop): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";
 
@@ -18,22 +19,50 @@ export function wireText({ hops, pcie, switches }: PathReport, at: number): stri
   return at === 1 && switches === null ? "not known" : linkText(hops[at].link);
 }
 
-export function switchCount({ switches }: PathReport): string {
+function switchCount({ switches }: PathReport): string {
   return switches === null ? "switch count unknown" : plural(switches, "switch", "switches");
 }
 
-/** The index of the hop whose link is narrower than some other, if one is. */
-export function narrowestHop({ hops, narrowest }: PathReport): number | undefined {
-  const least = narrowest?.link.loadedBandwidth ?? 0;
-  return hops.some(({ link }) => (link?.loadedBandwidth ?? 0) > least) ? narrowest?.hop : undefined;
+type Wire = Pick<LinkSummary, "loadedBandwidth" | "internal">;
+
+/** The indices of all the wires that are equally narrowest; none unless another is wider. */
+export function narrowestOf(links: (Wire | null | undefined)[]): number[] {
+  const rates = links.map((link) => (link?.internal ? 0 : (link?.loadedBandwidth ?? 0)));
+  const least = Math.min(...rates.filter(Boolean));
+  return rates.some((rate) => rate > least) ? rates.flatMap((rate, at) => (rate === least ? at : [])) : [];
 }
 
-export function narrowestText(path: PathReport): string {
+export const narrowestHops = ({ hops }: PathReport): number[] => narrowestOf(hops.map(({ link }) => link));
+
+function narrowestText(path: PathReport): string {
   const { narrowest, bandwidth } = path;
   const loaded = narrowest?.link.loadedBandwidth;
   if (!loaded) return "No PCIe link on this path has a known speed.";
   // Some formats give a link's bandwidth and nothing else.
   const registers = narrowest.link.width ? `${linkText(narrowest.link)}, ` : "";
-  const where = narrowestHop(path) === undefined ? "and none is wider" : `above ${narrowest.address}`;
+  const { length } = narrowestHops(path);
+  const others = length > 1 ? `; ${plural(length - 1, "more is", "more are")} as narrow` : "";
+  const where = length === 0 ? "and none is wider" : `above ${narrowest.address}${others}`;
   return `Narrowest ${bandwidth === null ? "known " : ""}PCIe link: ${registers}${formatBandwidth(loaded)} each way under load, ${where}.`;
+}
+
+export function pathHeadline(report: PathReport): string {
+  const { from, to, pcie, link, fabricBandwidth, peerAccess } = report;
+  const fabric =
+    link && link !== pcie && `best link ${link}${fabricBandwidth ? ` at ${formatBandwidth(fabricBandwidth)}` : ""}`;
+  const access = peerAccess !== null && `peer access ${peerAccess ? "works" : "is not possible"}`;
+  const summary = [switchCount(report), `PCIe class ${pcie ?? "unknown"}`, fabric, access].filter(Boolean).join(", ");
+  return `${deviceTitle(from)} to ${deviceTitle(to)}: ${summary}`;
+}
+
+/** All that is said of a path beside its hops and findings. */
+export function pathRemarks(report: PathReport): string[] {
+  const { mask, unknown: { pcie, switches } = {} } = report;
+  return [
+    mask && `ACL's mask for the pair is ${mask.value}: ${mask.names.join(", ") || "no bit is set"}.`,
+    pcie && `The PCIe class is unknown: ${pcie}.`,
+    switches && !pcie?.includes(switches) && `The switch count is unknown: ${switches}.`,
+    narrowestText(report),
+    ...observedTexts(report),
+  ].filter((remark) => typeof remark === "string");
 }

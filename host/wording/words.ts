@@ -6,7 +6,7 @@ import type { Port } from "../model/facts.js";
 import { formatSpeed } from "../model/link-speed.js";
 import { isUp } from "../model/ports.js";
 import { formatList } from "../model/ranges.js";
-import type { LinkSummary } from "../snapshot/generated/common.js";
+import type { AttributeSummary, DeviceSummary, LinkSummary } from "../snapshot/generated/common.js";
 import type { FleetReport } from "../snapshot/generated/fleet.js";
 import type { PathReport } from "../snapshot/generated/path.js";
 
@@ -148,8 +148,26 @@ export function linkText(link: LinkSummary | null, isBrief = false): string {
 export const SEVERITY_SIGNS = { error: "×", warning: "!", info: "i" };
 
 export function formatBytes(bytes: number): string {
-  const [size, unit] = bytes < 2 ** 30 ? [2 ** 20, "MiB"] : [2 ** 30, "GiB"];
-  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+  const power = Math.min(3, Math.max(0, Math.floor(Math.log2(bytes) / 10)));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["bytes", "KiB", "MiB", "GiB"][power]}`;
+}
+
+/** "64 GiB", "132 SMs (in MIG mode)". */
+export function attributeValue({ value, unit, note }: AttributeSummary): string {
+  if (value === null) return note ?? "unknown";
+  const isSize = (unit === "bytes" || unit === "B") && Number(value) > 0;
+  return `${isSize ? formatBytes(Number(value)) : `${value}${unit ? ` ${unit}` : ""}`}${note ? ` (${note})` : ""}`;
+}
+
+/** What a job's settings call a NIC, where that is not its label. */
+export function interfaceName({ kind, label, rdma, interfaces }: DeviceSummary): string | undefined {
+  return kind === "nic" ? ([rdma, interfaces[0]].find((name) => name && name !== label) ?? undefined) : undefined;
+}
+
+/** "GPU3", or "NIC9 (mlx5_7)". */
+export function deviceTitle(device: DeviceSummary): string {
+  const name = interfaceName(device);
+  return name ? `${device.label} (${name})` : device.label;
 }
 
 export const MADE_UP = "in a virtual machine, the links above a device are made up";
@@ -208,3 +226,6 @@ export function observedTexts({ from, to, measured }: PathReport): string[] {
     ),
   ];
 }
+
+/** `2026-12-22 09:00`, in UTC. */
+export const minuteOf = (time: string | number): string => new Date(time).toISOString().slice(0, 16).replace("T", " ");

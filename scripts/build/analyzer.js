@@ -1,15 +1,23 @@
 // Builds dist/analyzer.html: one file that holds the page, its worker and the examples, and may fetch nothing.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { bundle } from "./bundle.js";
 import { write } from "./write.js";
 
-/** The first two are also offered as a before and an after. */
+const within = (folder) =>
+  readdirSync(`examples/${folder}`)
+    .sort()
+    .map((name) => `${folder}/${name}`);
+
+/** Each is opened as a report of these files would be. */
 const EXAMPLES = [
-  ["gpu-server.json", "A healthy 8-GPU server"],
-  ["gpu-server-faulty.json", "The same server with faults"],
-  ["npu-server.json", "An Ascend NPU server"],
+  { title: "A healthy 8-GPU server", snapshots: ["gpu-server.json"] },
+  { title: "The same server with faults", snapshots: ["gpu-server-faulty.json"] },
+  { title: "What changed on the faulty server", snapshots: ["gpu-server.json", "gpu-server-faulty.json"] },
+  { title: "An Ascend NPU server", snapshots: ["npu-server.json"] },
+  { title: "A fleet with its network", fleet: "example fleet", snapshots: within("fleet"), network: ["fabric.txt"] },
+  { title: "An Ascend SuperPoD", fleet: "example SuperPoD", snapshots: within("superpod") },
 ];
 
 const minified = (entry, options) => bundle(entry, { minify: true, legalComments: "eof", ...options });
@@ -27,11 +35,12 @@ export async function buildAnalyzer() {
   const { pageStyle } = await import(`data:text/javascript,${encodeURIComponent(styleModule)}`);
   const style = pageStyle() + (await minified("host/web/page.css"));
   const main = await minified("host/web/main.tsx");
-  const examples = EXAMPLES.map(([name, title]) => ({
+  const names = EXAMPLES.flatMap(({ snapshots, network = [] }) => [...snapshots, ...network]);
+  const packed = names.map((name) => [
     name,
-    title,
-    data: gzipSync(readFileSync(`examples/${name}`)).toString("base64"),
-  }));
+    gzipSync(readFileSync(`examples/${name}`), { level: 9 }).toString("base64"),
+  ]);
+  const examples = { examples: EXAMPLES, packed: Object.fromEntries(packed) };
   const parts = {
     "{{policy}}": [
       "default-src 'none'",

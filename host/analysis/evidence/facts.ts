@@ -6,7 +6,7 @@ import { hex } from "../../model/address.js";
 import type { Topic } from "../../model/citations.js";
 import { withoutUnknowns } from "../../model/collections.js";
 import type { Interface } from "../../model/facts.js";
-import { formatBytes, formatLink, indexNames, linkText, listOf } from "../../wording/words.js";
+import { attributeValue, formatBytes, formatLink, indexNames, linkText, listOf } from "../../wording/words.js";
 import { summarizeLink } from "../summaries.js";
 
 export interface FactDefinition {
@@ -89,9 +89,6 @@ export function factDefinitions(node: MachineNode): FactDefinition[] {
       "errors",
     ),
     ...fact("Physical function", node.physicalFunction?.address, "physfn"),
-    ...(part.attributes ?? []).flatMap(({ name, value, unit, note }) => {
-      const words = value === null ? [note ?? "not known"] : [value, unit, note && `(${note})`];
-      return fact(name, words.filter((word) => word !== undefined).join(" "), name);
-    }),
+    ...(part.attributes ?? []).flatMap((one) => fact(one.name, attributeValue(one), one.name)),
   ];
 }

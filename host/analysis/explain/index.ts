@@ -22,7 +22,7 @@ import type { Draft } from "../rules/run.js";
 import { summarizeDevice } from "../summaries.js";
 import { findLimits, unusedPorts } from "./limits.js";
 import { nextCommands } from "./next.js";
-import { describeGroups, findGroups } from "./wiring.js";
+import { describeDomains, describeGroups, findGroups } from "./wiring.js";
 
 export interface ExplainOptions {
   policy?: Policy;
@@ -87,6 +87,7 @@ export function explain(input: MachineInput, options: ExplainOptions = {}): Expl
     host: machine.host,
     summary: summarize(machine, accelerators),
     ...describeGroups(groups),
+    domains: describeDomains(live),
     devices: accelerators.map((node) => ({
       ...summarizeDevice(node),
       numa: node.nearNuma,

@@ -1,10 +1,13 @@
 // A machine's accelerators in a few words: its groups, and what is near each.
 
 import type { MachineNode } from "../../core/machine.js";
-import { distinct } from "../../model/collections.js";
+import { distinct, groupBy } from "../../model/collections.js";
+import { hasMembership, isRealCluster } from "../../model/fabric.js";
 import { compareHosts } from "../../model/hosts.js";
 import { LINK_WORDS, parseLinkWord } from "../../model/link-words.js";
+import { isInPod } from "../../model/pods.js";
 import type { ExplainReport } from "../../snapshot/generated/explain.js";
+import { foldLabels } from "../../wording/words.js";
 import { fabricGroups, pcieGroups } from "../groups.js";
 import { pairMatrices } from "../matrix.js";
 import { allowedBetween } from "../measured/index.js";
@@ -42,4 +45,18 @@ export function describeGroups(groups: MachineNode[][]): Pick<ExplainReport, "gr
     }),
     between: groups.length > 1 ? wordsAmong(groups.flat(), (a, b) => groupOf.get(a) !== groupOf.get(b)) : [],
   };
+}
+
+function domainOf({ part: { fabric, npu } }: MachineNode): string | undefined {
+  if (npu && isInPod(npu)) return `SuperPoD ${npu.pod}, server ${npu.server}`;
+  if (!hasMembership(fabric) || !isRealCluster(fabric.cluster)) return undefined;
+  // The first type is the one that NCCL goes by.
+  const id = fabric.cliques?.[0];
+  return `NVLink ${id == null ? "" : `clique ${id} of `}cluster ${fabric.cluster}`;
+}
+
+export function describeDomains(accelerators: MachineNode[]): string[] {
+  return [...groupBy(accelerators, domainOf)].flatMap(([domain, own]) =>
+    domain ? `${foldLabels(own)}: ${domain}` : [],
+  );
 }

@@ -1,7 +1,114 @@
-import { sameHost } from "../../model/hosts.js";
-/** Exactly two dated snapshots of one host are most likely a before and an after: here in that order. */
-export function beforeAndAfter<T extends { host: string | null; time: string | null }>(items: T[]): T[] | undefined {
-  if (items.length !== 2 || !sameHost(items[0].host ?? "", items[1].host ?? "") || !items.every(({ time }) => time))
-    return undefined;
-  return items.toSorted((a, b) => Date.parse(a.time as string) - Date.parse(b.time as string));
+// What several files that were given together are to each other.
+
+import { compare } from "../../core/compare.js";
+import type { Machine } from "../../core/machine.js";
+import { differ } from "../../model/collections.js";
+import { compareHosts } from "../../model/hosts.js";
+import { InputError } from "../../snapshot/errors.js";
+import { areTwoMachines } from "../diff/baseline.js";
+import { analyze } from "./analyze.js";
+import { merge } from "./merge.js";
+
+export interface Given {
+  name: string;
+  machine: Machine;
+  /** When the file was last written, in milliseconds. */
+  modified?: number;
+}
+
+/** What told which of two is the earlier. All but the first two are guesses. */
+export type Basis = "given" | "dates" | "names" | "file-times" | "losses" | "nothing";
+
+export type Arrangement<File> =
+  | { as: "machine"; machine: Machine }
+  | { as: "change"; before: File; after: File; basis: Basis }
+  | { as: "history" | "fleet" }
+  | { as: "apart"; reason: string };
+
+/** More files than this at once are a fleet, and are not all kept in memory. */
+export const MOST_FILES = 12;
+/** Files that were written closer together than this were copied, not collected. */
+const COPIED_MILLISECONDS = 10_000;
+const EARLY = /(?<![a-z])(before|old|pre|prev(ious)?|base(line)?|orig(inal)?|good|golden|healthy)(?![a-z])/i;
+const LATE = /(?<![a-z])(after|new|post|now|current|latest|bad|faulty|broken)(?![a-z])/i;
+
+const GUESSES: Partial<Record<Basis, string>> = {
+  names: "from their names",
+  "file-times": "from when the files were written",
+  losses: "no date tells, so the one that has lost something is taken for the later",
+  nothing: "nothing tells",
+};
+
+const timeOf = ({ snapshot }: Machine): number => Date.parse(snapshot.time ?? "");
+const pairsOf = <Item>(items: Item[]): [Item, Item][] =>
+  items.flatMap((a, at) => items.slice(at + 1).map((b): [Item, Item] => [a, b]));
+
+function countChanges(before: Machine, after: Machine, ...severities: string[]): number {
+  return compare(before, after).changes.filter(({ severity }) => severities.includes(severity)).length;
+}
+
+function mayBeOneHost(a: Machine, b: Machine): boolean {
+  // Under two keys, no name or serial is alike.
+  const isComparable = a.snapshot.context.redacted === b.snapshot.context.redacted;
+  return isComparable ? !areTwoMachines(a, b) : !differ(a.system.model, b.system.model);
+}
+
+/** Whether both have the word of one tool on the wiring. Several runs of a benchmark add to each other. */
+function shareATool(a: Machine, b: Machine): boolean {
+  const kinds = a.readings.flatMap(({ kind, facts }) => (facts.measurements || facts.collectives ? [] : kind));
+  return b.readings.some(({ kind }) => kinds.includes(kind));
+}
+
+/** Joining these would hide what changed between them. */
+function areOfTwoTimes(a: Machine, b: Machine): boolean {
+  return shareATool(a, b) || (a.listsEverything && b.listsEverything && countChanges(a, b, "error", "warning") > 0);
+}
+
+/** Negative if the first is the earlier; 0 if they do not tell. */
+function byNames(a: string, b: string): number {
+  const lateness = (name: string): number => Number(LATE.test(name)) - Number(EARLY.test(name));
+  const isNumbered = a.replace(/\d+/g, "") === b.replace(/\d+/g, "");
+  return lateness(a) - lateness(b) || (isNumbered ? compareHosts(a, b) : 0);
+}
+
+function inOrder<File extends Given>(a: File, b: File): Arrangement<File> {
+  const written = (a.modified ?? Number.NaN) - (b.modified ?? Number.NaN);
+  const tests: [Basis, () => number][] = [
+    ["dates", () => timeOf(a.machine) - timeOf(b.machine)],
+    ["names", () => byNames(a.name, b.name)],
+    ["file-times", () => (Math.abs(written) > COPIED_MILLISECONDS ? written : 0)],
+    ["losses", () => countChanges(b.machine, a.machine, "error") - countChanges(a.machine, b.machine, "error")],
+  ];
+  for (const [basis, test] of tests) {
+    const order = test();
+    if (order) return { as: "change", before: order < 0 ? a : b, after: order < 0 ? b : a, basis };
+  }
+  return { as: "change", before: a, after: b, basis: "nothing" };
+}
+
+/** `isOrdered` where the user gave the earlier first, as on a command line. */
+export function arrange<File extends Given>(files: File[], isOrdered = false): Arrangement<File> {
+  const machines = files.map(({ machine }) => machine);
+  if (files.length === 1) return { as: "machine", machine: machines[0] };
+  const [first, ...others] = machines;
+  if (!others.every((other) => mayBeOneHost(first, other))) return { as: "fleet" };
+  const areAlike = others.every((other) => shareATool(first, other));
+  if (areAlike && files.length > 2) return { as: machines.every((one) => one.snapshot.time) ? "history" : "fleet" };
+
+  const [a, b] = pairsOf(files).find(([one, other]) => areOfTwoTimes(one.machine, other.machine)) ?? [];
+  let reason = `${a?.name} and ${b?.name} may be of two times`;
+  try {
+    if (!a) return { as: "machine", machine: analyze(merge(machines.map(({ snapshot }) => snapshot))) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    reason = error.message;
+  }
+  if (!a || files.length > 2) return { as: "apart", reason: `the files were not joined: ${reason}` };
+  return isOrdered ? { as: "change", before: files[0], after: files[1], basis: "given" } : inOrder(files[0], files[1]);
+}
+
+/** Why the order of a comparison may be the wrong one. */
+export function doubtOfOrder(before: Machine, after: Machine, basis: Basis = "given"): string | undefined {
+  if (timeOf(before) > timeOf(after)) return "By their dates, these two are the other way round";
+  return GUESSES[basis] && `Which is the earlier is a guess: ${GUESSES[basis]}`;
 }

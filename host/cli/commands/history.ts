@@ -1,5 +1,3 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { reportHistory } from "../../analysis/history/index.js";
 import { reaches } from "../../model/severity.js";
 import { historyText } from "../../render/text/history.js";
@@ -15,19 +13,8 @@ import {
   TEXT_OR_JSON,
 } from "../command.js";
 import { readFleet } from "../fleet/index.js";
-import { loadPolicy, withFile } from "../io.js";
-
-/** A folder for each day or each host is a history too. */
-function withSubfolders(path: string): string[] {
-  if (path === "-" || !withFile(path, "read", () => statSync(path)).isDirectory()) return [path];
-  const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));
-  return [
-    path,
-    ...entries.flatMap((entry) =>
-      entry.isDirectory() && !entry.name.startsWith(".") ? withSubfolders(join(path, entry.name)) : [],
-    ),
-  ];
-}
+import { withSubfolders } from "../fleet/inputs.js";
+import { loadPolicy } from "../io.js";
 
 export const historyCommand = defineCommand({
   usage: "history <paths..>",

@@ -120,3 +120,15 @@ export function* machinesIn(paths: string[]): Generator<Machine> {
     for (const location of locations) for (const one of linesWithin(location) ?? [location]) yield load(one);
   }
 }
+
+/** A folder for each day or each host is a history too. */
+export function withSubfolders(path: string): string[] {
+  if (path === "-" || !withFile(path, "read", () => statSync(path)).isDirectory()) return [path];
+  const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));
+  return [
+    path,
+    ...entries.flatMap((entry) =>
+      entry.isDirectory() && !entry.name.startsWith(".") ? withSubfolders(join(path, entry.name)) : [],
+    ),
+  ];
+}

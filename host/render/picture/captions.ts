@@ -26,7 +26,8 @@ export function frameCaption(machine: Machine, frame: Frame): { title: string; d
   if (frame.isContinued)
     return { title: frameCaption(machine, { ...frame, isContinued: false }).title, detail: "continued" };
   const loose = frame.rooted.length === 0 && "PCI tree not known";
-  if (frame.numa === null) return { title: loose || "NUMA node not known", detail: "" };
+  if (frame.numa === null)
+    return loose ? { title: loose, detail: "" } : { title: "Processor and NUMA node not known", detail: "" };
   const numaNode = machine.system.numaNodes?.find(({ id }) => id === frame.numa);
   const [socket, cpus, bytes] = [socketOf(machine, frame), cpuList(numaNode ?? {}), numaNode?.memoryBytes];
   return {

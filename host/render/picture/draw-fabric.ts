@@ -35,7 +35,7 @@ function drawBar(bar: Bar, anchors: Anchor[], middle: number, className: string)
     return group({ class: className, "data-key": stubKey(bar, node) }, [
       line(`M${x} ${y}H${end}`, 2.5),
       element("circle", { class: "solid", cx: end, cy: y, r: 3.5 }),
-      text(label, (x + end) / 2 + direction, y - 8, { size: 9.5, anchor: "middle" }),
+      text(label, (x + end) / 2 + direction, y - 8, { size: 10, anchor: "middle" }),
     ]);
   });
   const style = { size: 11, bold: true, anchor: "middle", class: "inverse", upright: true } as const;

@@ -10,6 +10,7 @@ import {
   type DeviceCaption,
   deviceCaption,
   frameCaption,
+  socketOf,
   stackCaption,
   wireCaption,
 } from "./captions.js";
@@ -58,7 +59,7 @@ function drawBridge(item: Item, { x, y, width, height }: Box): string[] {
   const top = y + (height - (lines.length - 1) * LINE_HEIGHT) / 2;
   return lines.map((content, at) => {
     const isTitle = at === 0 || (item.shape === "host" && at < lines.length - 1);
-    const style = { size: isTitle ? 10.5 : 9.5, bold: isTitle, class: isTitle ? undefined : "faint" };
+    const style = { size: isTitle ? 10.5 : 10, bold: isTitle, class: isTitle ? undefined : "faint" };
     return text(content, x + width / 2, top + at * LINE_HEIGHT, { ...style, room: width - 4, anchor: "middle" });
   });
 }
@@ -67,13 +68,13 @@ function drawBridge(item: Item, { x, y, width, height }: Box): string[] {
 function badgeOf([worst, ...others]: Mark[], box: Box): { content: string; width: number } {
   if (!worst) return { content: "", width: 0 };
   const content = `${SEVERITY_SIGNS[worst.severity]} ${worst.word}${others.length > 0 ? ` +${others.length}` : ""}`;
-  return { content, width: Math.min(box.width, textWidth(content, 9, true) + 10) };
+  return { content, width: Math.min(box.width, textWidth(content, 10, true) + 10) };
 }
 
 function drawBadge(marks: Mark[], box: Box): string {
   const { content, width } = badgeOf(marks, box);
   const badge = { x: box.x + box.width - width, y: box.y + box.height - 12, width, height: 12 };
-  const style = { size: 9, bold: true, room: width - 4, anchor: "middle", class: "inverse" } as const;
+  const style = { size: 10, bold: true, room: width - 4, anchor: "middle", class: "inverse" } as const;
   return rectangle(badge, "badge") + text(content, badge.x + width / 2, badge.y + 6, style);
 }
 
@@ -84,14 +85,14 @@ function drawWire({ item, wireStart, direction, x, y, width, height }: PlacedIte
   const room = Math.abs(end - wireStart) - 4;
   // Labels keep next to the device, so that they line up however long the wire is.
   const middle = (label: string): number =>
-    end - direction * (Math.min(room, Math.max(64, textWidth(label, 9.5))) / 2 + 2);
+    end - direction * (Math.min(room, Math.max(64, textWidth(label, 10))) / 2 + 2);
   const className = ["wire", isReduced && "reduced", (isInternal || item.parent?.shape === "cluster") && "internal"];
   return group(
     { class: className.filter(Boolean).join(" "), "data-key": wireKey(item) },
     [
       line(`M${wireStart} ${level}H${end}`, bandwidth && !isInternal ? round(1 + Math.min(2, bandwidth / 32_000)) : 1),
-      text(link, middle(link), level - 7, { size: 9.5, room, anchor: "middle", class: "speed faint" }),
-      text(slot, middle(slot), level + 7.5, { size: 9.5, room, anchor: "middle" }),
+      text(link, middle(link), level - 7, { size: 10, room, anchor: "middle", class: "speed faint" }),
+      text(slot, middle(slot), level + 7.5, { size: 10, room, anchor: "middle" }),
     ],
     inFull === link ? undefined : inFull,
   );
@@ -123,7 +124,7 @@ function drawFrame(machine: Machine, placed: PlacedFrame): string {
 }
 
 /** A line round the outside that joins the processors. */
-function drawInterconnect({ frames }: Layout): string {
+function drawInterconnect(machine: Machine, { frames }: Layout): string {
   const ends = frames.flatMap(({ processor, direction, x, width }) => {
     if (!processor) return [];
     const [edge, outside] = direction > 0 ? [processor.x, x - 7] : [processor.x + processor.width, x + width + 7];
@@ -141,9 +142,13 @@ function drawInterconnect({ frames }: Layout): string {
     `M${Math.min(...outsides)} ${top}H${Math.max(...outsides)}`,
   ];
   const attributes = { class: "interconnect", "data-key": INTERCONNECT_KEY };
-  const style = { size: 9.5, anchor: "end", class: "faint" } as const;
-  const nodes = distinct(frames.flatMap(({ frame, processor }) => (processor ? [frame.numa] : [])));
-  const meaning = betweenRoots(nodes.includes(null) ? null : nodes.length > 1 ? "SYS" : "NODE");
+  const style = { size: 10, anchor: "end", class: "faint" } as const;
+  const joined = frames.flatMap(({ frame, processor }) => (processor ? frame : []));
+  const [nodes, sockets] = [joined.map(({ numa }) => numa), joined.map((frame) => socketOf(machine, frame))].map(
+    distinct,
+  );
+  const isOneSocket = nodes.length > 1 && sockets.length === 1 && sockets[0] !== undefined;
+  const meaning = isOneSocket ? "within the processor" : betweenRoots(nodes.length > 1 ? "SYS" : "NODE");
   const caption = spansBothSides ? text(meaning, Math.max(...outsides), top - 7, style) : "";
   return group(attributes, [line(path.join(""), 1), caption]);
 }
@@ -170,6 +175,7 @@ export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: 
       class: [...classes, ghost ? "error" : own[0]?.severity].filter(Boolean).join(" "),
       "data-key": item.key,
       "data-node": node?.index,
+      "data-gone": ghost?.node,
     };
     const parts = [
       stack ? rectangle({ ...placed, x: placed.x + 3 * placed.direction, y: placed.y + 2 }, "box") : "",
@@ -177,7 +183,11 @@ export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: 
       ...(caption ? drawDevice(caption, placed, badgeOf(own, placed).width) : drawBridge(item, placed)),
       own.length > 0 ? drawBadge(own, placed) : "",
     ];
-    const tooltip = [...descriptions, ...Object.values(ghost ?? {}), ...own.map(({ message }) => message)];
+    const tooltip = [
+      ...descriptions,
+      ...(ghost ? [ghost.label, ghost.name, ghost.detail] : []),
+      ...own.map(({ message }) => message),
+    ];
     return drawWire(placed, previous) + group(attributes, parts, tooltip.join("\n"));
   };
 
@@ -186,5 +196,5 @@ export function drawTree(machine: Machine, scene: Scene, layout: Layout, marks: 
     const drawn = items.map((item, at) => drawItem(item, placed, items[at - 1]));
     return element("g", {}, [drawFrame(machine, placed), ...drawn].join("\n"));
   });
-  return [...frames, drawInterconnect(layout)];
+  return [...frames, drawInterconnect(machine, layout)];
 }

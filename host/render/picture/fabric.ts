@@ -1,4 +1,5 @@
 // The links that bypass PCIe. Devices that all reach each other share one bar, in place of a line for each pair.
+import { inferredSwitchLinks } from "../../analysis/nvswitches.js";
 import { type PairConnection, readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { formatBandwidth } from "../../wording/words.js";
@@ -36,7 +37,8 @@ function switchBar(machine: Machine): Bar | undefined {
     if (!node.isAccelerator || !(links || megabytes)) return [];
     return { node, label: links ? `NV${links}` : formatBandwidth(megabytes as number) };
   });
-  return members.length > 0 ? { key: "hub", word: "NVLink", title: "NVSwitch", members } : undefined;
+  const title = inferredSwitchLinks(machine) ? "NVSwitches, partly inferred" : "NVSwitch";
+  return members.length > 0 ? { key: "hub", word: "NVLink", title, members } : undefined;
 }
 
 /** A link with no count is told from its like by its bandwidth. */
@@ -94,4 +96,14 @@ export function linkedNodes({ bars, curves }: Fabric): number[] {
     ...curves.flatMap(({ a, b }) => [a, b]),
   ];
   return ends.map(({ index }) => index);
+}
+
+/** The links among these nodes alone. */
+export function fabricAmong({ bars, curves }: Fabric, nodes: number[]): Fabric {
+  const isKept = ({ index }: MachineNode): boolean => nodes.includes(index);
+  const kept = bars.map((bar) => ({ ...bar, members: bar.members.filter(({ node }) => isKept(node)) }));
+  return {
+    bars: kept.filter(({ members }) => members.length > 1),
+    curves: curves.filter(({ a, b }) => isKept(a) && isKept(b)),
+  };
 }

@@ -1,15 +1,18 @@
 // The picture of a machine, as SVG text. The analyzer and `export --format svg` both draw with this.
+import { inferredSwitchLinks } from "../../analysis/nvswitches.js";
 import { isFabricUntold } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { findPath } from "../../core/matrix.js";
+import { narrowestOf } from "../../wording/paths.js";
 import { plural } from "../../wording/words.js";
 import { element, escapeXml } from "../xml.js";
 import { socketOf } from "./captions.js";
 import { drawFabric, fabricClass, fabricWords } from "./draw-fabric.js";
 import { drawTree, INTERCONNECT_KEY, type Mark, wireKey } from "./draw-tree.js";
-import { buildFabric, curveKey, type Fabric, linkedNodes, stubKey } from "./fabric.js";
+import { buildFabric, curveKey, type Fabric, fabricAmong, linkedNodes, stubKey } from "./fabric.js";
 import { type Layout, layOut, MARGIN } from "./layout.js";
-import { buildScene, type Item, type Scene, type SceneOptions } from "./scene.js";
+import type { PathKeys } from "./light.js";
+import { buildScene, type Frame, type Item, type Scene, type SceneOptions } from "./scene.js";
 import { group, line, rectangle, text } from "./shapes.js";
 import { pictureStyle, type Theme } from "./style.js";
 import { textWidth } from "./text.js";
@@ -19,12 +22,8 @@ export type { Mark, Theme };
 
 export interface PictureOptions extends SceneOptions {
   marks?: Mark[];
-}
-
-/** The `data-key` of each element on a path. */
-export interface PathKeys {
-  lit: string[];
-  narrowest: string[];
+  /** A picture that would be wider has all its trees on one side. */
+  room?: number;
 }
 
 const LEAST_WIDTH = 520;
@@ -35,16 +34,21 @@ export class Picture {
   private readonly fabric: Fabric;
   private readonly layout: Layout;
   private readonly marks: Mark[];
+  /** Whether it was too wide for its `room`. */
+  readonly isCramped: boolean;
 
   constructor(
     private readonly machine: Machine,
-    { marks = [], reveal = [], ...options }: PictureOptions = {},
+    { marks = [], reveal = [], room = Infinity, ...options }: PictureOptions = {},
   ) {
     this.marks = marks;
-    this.fabric = buildFabric(machine);
+    this.fabric = options.only ? fabricAmong(buildFabric(machine), options.only) : buildFabric(machine);
     const flagged = marks.filter(({ severity }) => severity !== "info").map(({ node }) => node);
     this.scene = buildScene(machine, { ...options, reveal: [...reveal, ...linkedNodes(this.fabric), ...flagged] });
-    this.layout = layOut(this.scene, this.fabric, (frame) => socketOf(machine, frame));
+    const [socket, { scene, fabric }] = [(frame: Frame) => socketOf(machine, frame), this];
+    const wide = layOut(scene, fabric, socket);
+    this.isCramped = wide.width > room;
+    this.layout = this.isCramped ? layOut(scene, fabric, socket, true) : wide;
   }
 
   /** The `data-key` of the box that stands for a node; undefined if it is folded away. */
@@ -90,6 +94,7 @@ export class Picture {
     const notes = [
       frames.length === 0 && "This snapshot lists no PCI devices.",
       isFabricUntold(this.machine) && "No source here tells whether NVLink, HCCS or XGMI joins the accelerators",
+      ...(inferredSwitchLinks(this.machine)?.split(/(?<=:) /) ?? []),
       folded > 0 && `${plural(folded, "other function")} folded away`,
     ].filter((note) => note !== false);
     let [x, y] = [MARGIN, this.layout.height + LEGEND_ROW];
@@ -124,8 +129,9 @@ export class Picture {
     const frames = [up, down].map((items) =>
       this.scene.frames.find(({ rooted }) => rooted.includes(items.at(-1) as Item)),
     );
-    const processors = turn ? [] : frames.flatMap((frame) => frame?.key ?? []);
-    const owner = findPath(from, to).hops.find(({ isNarrowest }) => isNarrowest)?.linkOwner;
+    const processors = turn ? [] : frames.flatMap((frame) => (frame?.numa == null ? [] : frame.key));
+    const owners = findPath(from, to).hops.map(({ linkOwner }) => linkOwner);
+    const narrowest = narrowestOf(owners.map((owner) => owner?.link)).map((at) => owners[at]);
     return {
       lit: [
         ...crossed.flatMap((item) => [item.key, wireKey(item)]),
@@ -133,7 +139,7 @@ export class Picture {
         ...(new Set(processors).size > 1 ? [INTERCONNECT_KEY] : []),
         ...this.fabricKeys(from, to),
       ],
-      narrowest: crossed.filter(({ wired }) => owner && wired?.linkOwner === owner).map(wireKey),
+      narrowest: crossed.filter(({ wired }) => narrowest.includes(wired?.linkOwner)).map(wireKey),
     };
   }
 }

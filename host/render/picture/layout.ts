@@ -76,8 +76,11 @@ function reach(item: Item): number {
   return isLeaf(item) ? 0 : ownWidth(item) + wireAfter(item) + largest(item.children.map(reach));
 }
 
+/** Host bridges whose NUMA node is not known may be on one processor or on several, so none is drawn. */
+const hasProcessor = ({ rooted, numa }: Frame): boolean => rooted.length > 0 && numa !== null;
+
 function indent(frame: Frame, item: Item): number {
-  if (frame.rooted.length === 0) return PADDING;
+  if (!hasProcessor(frame)) return PADDING;
   return PADDING + PROCESSOR + (item.shape === "host" ? HOST_GAP : WIRE);
 }
 
@@ -154,7 +157,7 @@ function placeSide(layout: Layout, frames: Frame[], outerEdge: number, direction
     const first = frameTop + FRAME_TITLE;
     let top = first;
     for (const [at, item] of treesOf(frame).entries()) {
-      const [height, isRooted] = [itemHeight(item), at < frame.rooted.length];
+      const [height, isRooted] = [itemHeight(item), at < frame.rooted.length && hasProcessor(frame)];
       place(item, indent(frame, item), top, height, isRooted ? PADDING + PROCESSOR : undefined);
       if (isRooted) placed.processor = boxAt(PADDING, first, PROCESSOR, top + height - first);
       top += height + TREE_GAP;
@@ -165,11 +168,14 @@ function placeSide(layout: Layout, frames: Frame[], outerEdge: number, direction
   }
 }
 
-export function layOut(scene: Scene, fabric: Fabric, socketOf: (frame: Frame) => number | undefined): Layout {
-  const [left, right] = splitFrames(
-    scene.frames.filter(({ key }) => key !== GHOST_FRAME),
-    socketOf,
-  );
+export function layOut(
+  scene: Scene,
+  fabric: Fabric,
+  socketOf: (frame: Frame) => number | undefined,
+  isOneSided = false,
+): Layout {
+  const frames = scene.frames.filter(({ key }) => key !== GHOST_FRAME);
+  const [left, right] = isOneSided ? [frames, []] : splitFrames(frames, socketOf);
   const isLeftShorter = right.length === 0 || sum(left.map(frameHeight)) <= sum(right.map(frameHeight));
   (isLeftShorter ? left : right).push(...scene.frames.filter(({ key }) => key === GHOST_FRAME));
 

@@ -1,5 +1,6 @@
 // Findings and changes, tied to the nodes that a picture marks.
 import type { Machine, MachineNode } from "../../core/machine.js";
+import { distinct } from "../../model/collections.js";
 import type { Finding } from "../../snapshot/generated/check.js";
 import type { Change } from "../../snapshot/generated/diff.js";
 import { capitalized, noun } from "../../wording/words.js";
@@ -8,15 +9,20 @@ import type { Ghost, Mark } from "./index.js";
 export type Side = "before" | "after";
 
 /** By address, and by label where two chips share one or there is none. */
-export function nodeAt(machine: Machine, address: string | null, label: string | null): MachineNode | undefined {
+function nodeAt(machine: Machine, address: string | null, label: string | null): MachineNode | undefined {
   const candidates = machine.nodes.filter((node) => node.address === address);
   return candidates.find((node) => label && node.label === label) ?? (address === null ? undefined : candidates[0]);
 }
 
+/** Every device that a finding covers, the one that it is filed under first. */
+export function findingNodes(machine: Machine, { affected }: Finding): MachineNode[] {
+  return distinct(affected.flatMap(({ address, label }) => nodeAt(machine, address, label) ?? []));
+}
+
 export function findingMarks(machine: Machine, findings: Finding[]): Mark[] {
-  return findings.flatMap(({ address, label, severity, rule, message }) => {
-    const node = nodeAt(machine, address, label);
-    return node ? { node: node.index, severity, word: rule, message } : [];
+  return findings.flatMap((finding) => {
+    const { severity, rule, message } = finding;
+    return findingNodes(machine, finding).map(({ index }) => ({ node: index, severity, word: rule, message }));
   });
 }
 
@@ -41,8 +47,8 @@ export function changeMarks(machine: Machine, changes: Change[], side: Side): Ma
   });
 }
 
-/** The devices that the earlier machine had and the later one lacks. */
-export function missingDevices(before: Machine, changes: Change[]): Ghost[] {
+/** The devices that the earlier machine, or a peer, has and this one lacks. */
+export function missingDevices(before: Machine, changes: Change[], isPeer = false): Ghost[] {
   return changes
     .filter(({ kind, severity, newAddress }) => kind === "missing" && severity !== "info" && newAddress === null)
     .flatMap((change) => changedNodes(before, change, "before"))
@@ -51,7 +57,11 @@ export function missingDevices(before: Machine, changes: Change[]): Ghost[] {
       // Its label may now be another device's.
       label: node.address ? capitalized(noun(node)) : node.label,
       name: node.name,
-      detail: [node.slot && `slot ${node.slot.name}`, node.address && `was ${node.address}`]
+      node: node.index,
+      detail: [
+        node.slot && `slot ${node.slot.name}`,
+        node.address && (isPeer ? "a peer has it" : `was ${node.address}`),
+      ]
         .filter(Boolean)
         .join(" · "),
     }));

@@ -1,5 +1,5 @@
 // What the picture holds: the machine's tree with its ports, and whatever is of no interest, folded away.
-import { className, readConnections } from "../../core/connection.js";
+import { className, classNames, connectionBetween, readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 
 export interface Item {
@@ -22,6 +22,8 @@ export interface Ghost {
   label: string;
   name: string;
   detail: string;
+  /** Its index in the machine that has it. */
+  node: number;
 }
 
 /** The trees of one NUMA node. */
@@ -49,6 +51,8 @@ export interface SceneOptions {
   all?: boolean;
   /** Nodes to draw even if they would fold away. */
   reveal?: number[];
+  /** Draws only these nodes, and what is above them. */
+  only?: number[];
   /** Devices that an earlier snapshot had. */
   ghosts?: Ghost[];
 }
@@ -60,12 +64,12 @@ const MOST_NICS_APART = 24;
 
 const isPort = ({ role }: MachineNode): boolean => role === "root-port" || role === "downstream-port";
 
-function shownNodes(machine: Machine, { all, reveal = [] }: SceneOptions): Set<MachineNode> {
+function shownNodes(machine: Machine, { all, reveal = [], only }: SceneOptions): Set<MachineNode> {
   const important = machine.nodes.filter((node) => node.isImportant);
   // A guest may have nothing but virtual functions, and a desktop nothing of note.
   const wanted = all || important.length === 0 ? machine.nodes : important;
   const shown = new Set<MachineNode>();
-  for (const start of [...wanted, ...reveal.map((index) => machine.nodes[index])]) {
+  for (const start of [...(only ? [] : wanted), ...(only ?? reveal).map((index) => machine.nodes[index])]) {
     for (let node: MachineNode | undefined = start; node && !shown.has(node); node = node.parent) shown.add(node);
   }
   return shown;
@@ -116,11 +120,18 @@ function stackLikeDevices(item: Item, kinds: string[], revealed: Set<number>): v
   });
 }
 
+function areApart({ node: a }: Item, { node: b }: Item): boolean {
+  const connection = a && b && connectionBetween(a, b);
+  return connection !== undefined && !classNames(connection.classes).includes("PIX");
+}
+
 function clusterLoose(machine: Machine, loose: Item[]): Item[] {
   const groups = new Map(loose.filter(({ shape }) => shape === "device").map((item) => [item.node, [item]]));
   for (const { a, b, classes } of groups.size > 1 ? readConnections(machine) : []) {
     const [first, second] = [groups.get(a), groups.get(b)];
     if (className(classes) !== "PIX" || !first || !second || first === second) continue;
+    // nvidia-smi's PIX is not always transitive.
+    if (first.some((one) => second.some((other) => areApart(one, other)))) continue;
     first.push(...second);
     for (const { node } of second) groups.set(node, first);
   }
@@ -137,16 +148,29 @@ export function descendants(item: Item): Item[] {
   return [item, ...item.children.flatMap(descendants)];
 }
 
-function numaOf(item: Item): number | null {
-  const known = descendants(item).flatMap(({ node }) => node?.nearNuma ?? []);
+/** A vendor's word short of SYS puts a device on the NUMA node of the other. */
+function impliedNuma(machine: Machine): Map<MachineNode, number[]> {
+  const implied = new Map<MachineNode, number[]>();
+  if (machine.devices.every(({ nearNuma }) => nearNuma !== null)) return implied;
+  for (const { a, b, classes } of readConnections(machine)) {
+    const [unknown, { nearNuma }] = a.nearNuma === null ? [a, b] : [b, a];
+    if (unknown.nearNuma === null && nearNuma !== null && !classNames(classes).includes("SYS"))
+      implied.set(unknown, [...(implied.get(unknown) ?? []), nearNuma]);
+  }
+  return implied;
+}
+
+function numaOf(item: Item, implied: Map<MachineNode, number[]>): number | null {
+  const known = descendants(item).flatMap(({ node }) => node?.nearNuma ?? (node && implied.get(node)) ?? []);
   return item.node?.nearNuma ?? (new Set(known).size === 1 ? known[0] : null);
 }
 
 export function buildScene(machine: Machine, options: SceneOptions = {}): Scene {
   const shown = shownNodes(machine, options);
+  const implied = impliedNuma(machine);
   const frames = new Map<number | null, Frame>();
   const frameOf = (item: Item): Frame => {
-    const numa = numaOf(item);
+    const numa = numaOf(item, implied);
     if (!frames.has(numa)) frames.set(numa, { key: `numa${numa ?? ""}`, numa, rooted: [], loose: [] });
     return frames.get(numa) as Frame;
   };

@@ -77,6 +77,16 @@ function rulesFor(colour: Palette): string {
       `.trunk.${severity} .line{stroke:${colour[severity]}}`,
       `.${severity} .badge{fill:${colour[severity]}}`,
     ]),
+    ".unlit{opacity:0.3}",
+    // A port of a network lies on a line, which must not show through it.
+    "[data-host] .unlit{opacity:1}",
+    `[data-host] .unlit .box{fill:${colour.paper};stroke-opacity:0.4}`,
+    "[data-host] .unlit text{opacity:0.5}",
+    `.lit .box{stroke:${colour.ink};stroke-width:2.5}`,
+    ".lit .line{stroke-width:4}",
+    `.lit.wire .line,.lit.interconnect .line,.lit.trunk .line{stroke:${colour.ink};stroke-width:3}`,
+    `.lit.narrowest .line{stroke:${colour.warning};stroke-width:5}`,
+    `.narrowest .speed{fill:${colour.warning};font-weight:bold}`,
     `.inverse{fill:${colour.paper}}`,
   ];
   return rules.map((rule) => rule.replace(/(^|,)(?=[^{}]*\{)/g, "$1.picture ")).join("\n");

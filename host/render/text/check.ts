@@ -4,22 +4,23 @@ import { listOf, plural } from "../../wording/words.js";
 import { severityLine, tally } from "./diff.js";
 import { page, paint, paragraph, type Terminal } from "./terminal.js";
 
-/** Unless `isVerbose`, only the names of the rules that were not are given. */
-export function checkText(
-  { host, findings, notChecked, passed, waived, nothingChecked }: CheckReport,
-  terminal: Terminal,
-  isVerbose = false,
-): string {
-  const tagWidth = findings.reduce((most, { rule }) => Math.max(most, rule.length), 0);
-  const margin = " ".repeat(11 + tagWidth);
-  const heading = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [paint(terminal, "bold", title), ...lines] : [];
-  const item = (rule: string, text: string): string[] => paragraph(terminal, text, `  ${rule.padEnd(16)}`);
+export function checkVerdict({ findings, notChecked, passed, nothingChecked }: CheckReport): string {
   const totals = [
     tally(findings) || (nothingChecked ? "nothing could be checked" : "no findings"),
     `${plural(passed.length, "rule")} passed`,
     notChecked.length > 0 && `${notChecked.length} not checked`,
   ];
+  return totals.filter(Boolean).join("; ");
+}
+
+/** Unless `isVerbose`, only the names of the rules that were not are given. */
+export function checkText(report: CheckReport, terminal: Terminal, isVerbose = false): string {
+  const { host, findings, notChecked, waived } = report;
+  const tagWidth = findings.reduce((most, { rule }) => Math.max(most, rule.length), 0);
+  const margin = " ".repeat(11 + tagWidth);
+  const heading = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [paint(terminal, "bold", title), ...lines] : [];
+  const item = (rule: string, text: string): string[] => paragraph(terminal, text, `  ${rule.padEnd(16)}`);
   const names = `${listOf(
     notChecked.map(({ rule }) => rule),
     10,
@@ -40,6 +41,6 @@ export function checkText(
           notChecked.flatMap(({ rule, reason }) => item(rule, reason)),
         )
       : notChecked.length > 0 && paragraph(terminal, names, "Not checked: "),
-    paragraph(terminal, `${host ?? "Result"}: ${totals.filter(Boolean).join("; ")}.`),
+    paragraph(terminal, `${host ?? "Result"}: ${checkVerdict(report)}.`),
   ]);
 }

@@ -32,11 +32,14 @@ export function changeLines(terminal: Terminal, changes: readonly Change[]): str
   return changes.flatMap(({ severity, kind, message }) => severityLine(terminal, severity, kind, message));
 }
 
-export function diffText({ changes, nothingCompared }: DiffReport, terminal: Terminal): string {
+export function diffVerdict({ changes, nothingCompared }: DiffReport): string {
   const fine = nothingCompared ? "Nothing could be compared" : changes.length > 0 ? "No regression" : "No changes";
-  if (changes.length === 0) return `${fine}.\n`;
-  const verdict = changes.some(({ severity }) => severity === "error") ? "Regression" : fine;
-  return page([changeLines(terminal, changes), [`${verdict}: ${tally(changes)}.`]]);
+  if (changes.length === 0) return fine;
+  return `${changes.some(({ severity }) => severity === "error") ? "Regression" : fine}: ${tally(changes)}`;
+}
+
+export function diffText(report: DiffReport, terminal: Terminal): string {
+  return page([changeLines(terminal, report.changes), [`${diffVerdict(report)}.`]]);
 }
 
 export function findingLines(

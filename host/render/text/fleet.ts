@@ -16,18 +16,21 @@ function hostsText(hosts: string[]): string {
   return folded.length > 72 ? `${folded.slice(0, folded.lastIndexOf(",", 70) + 1 || 70)}…` : folded;
 }
 
-/** Each fault once, in the words of its first host. */
+/** A fault once, in the words of its first host. */
+export function faultText({ rule, hosts, message }: Pick<FleetFinding, "rule" | "hosts" | "message">): string {
+  if ([...FLEET_RULES, ...NETWORK_RULES].some(({ name, run }) => name === rule && run)) return message;
+  const who = hosts.length === 1 ? hosts[0] : `${hostsText(hosts)} (${hosts.length} hosts), as on ${hosts[0]}`;
+  return `${who}: ${message}`;
+}
+
 function faultLines(
   terminal: Terminal,
   faults: Pick<FleetFinding, "severity" | "rule" | "hosts" | "message">[],
 ): string[] {
-  const told = faults.map((fault) => {
-    const { rule, hosts, message } = fault;
-    if ([...FLEET_RULES, ...NETWORK_RULES].some(({ name, run }) => name === rule && run)) return fault;
-    const who = hosts.length === 1 ? hosts[0] : `${hostsText(hosts)} (${hosts.length} hosts), as on ${hosts[0]}`;
-    return { ...fault, message: `${who}: ${message}` };
-  });
-  return findingLines(terminal, told);
+  return findingLines(
+    terminal,
+    faults.map((fault) => ({ ...fault, message: faultText(fault) })),
+  );
 }
 
 function remedyLines(terminal: Terminal, findings: FleetFinding[]): string[] {
@@ -58,6 +61,9 @@ function gapLines(terminal: Terminal, { notChecked, waived }: FleetReport): stri
       : []),
   ];
 }
+
+export const fleetVerdict = (report: FleetReport): string =>
+  `${fleetSummary(report)}: ${tally(report.findings) || "no findings"}`;
 
 export function fleetText(report: FleetReport, terminal: Terminal): string {
   const { groups, cliques, superPods } = report;
@@ -91,7 +97,7 @@ export function fleetText(report: FleetReport, terminal: Terminal): string {
     faultLines(terminal, report.findings),
     remedyLines(terminal, report.findings),
     gapLines(terminal, report),
-    [`${fleetSummary(report)}: ${tally(report.findings) || "no findings"}.`],
+    [`${fleetVerdict(report)}.`],
   ]);
 }
 
@@ -120,11 +126,13 @@ export function fleetDiffText(report: FleetDiffReport, terminal: Terminal): stri
   ]);
 }
 
-export function fabricPathText(
-  { from, to, link, operations, reason, network }: FabricPathReport,
-  terminal: Terminal,
-): string {
-  const name = ({ host, device }: PathEnd): string => `${device.label} on ${host ?? "an unnamed host"}`;
+const endName = ({ host, device }: PathEnd): string => `${device.label} on ${host ?? "an unnamed host"}`;
+
+export const fabricPathHeadline = ({ from, to, link, reason }: FabricPathReport): string =>
+  `${endName(from)} to ${endName(to)}: ${link ?? "unknown"}, since ${reason}`;
+
+export function fabricPathText(report: FabricPathReport, terminal: Terminal): string {
+  const { from, to, link, operations, network } = report;
   const endLines = (end: PathEnd): string[] => {
     const { device, position, nic, passedOver = [] } = end;
     const taken = nic
@@ -142,7 +150,7 @@ export function fabricPathText(
             : taken);
     return paragraph(
       terminal,
-      `${name(end)}: ${[device.address, device.name, position, through].filter(Boolean).join(", ")}`,
+      `${endName(end)}: ${[device.address, device.name, position, through].filter(Boolean).join(", ")}`,
       "  ",
       6,
     );
@@ -152,9 +160,7 @@ export function fabricPathText(
     reachable === null ? "unknown" : reachable ? "yes" : "no",
   ]);
   return page([
-    paragraph(terminal, `${name(from)} to ${name(to)}: ${link ?? "unknown"}, since ${reason}`).map((line) =>
-      paint(terminal, "bold", line),
-    ),
+    paragraph(terminal, fabricPathHeadline(report)).map((line) => paint(terminal, "bold", line)),
     ...(network?.switches && link === "network" ? [] : [[...endLines(from), ...endLines(to)]]),
     ...(network ? networkPathSections(network, link === "NVLink" || link === "SuperPoD", terminal) : []),
     findingLines(

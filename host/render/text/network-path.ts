@@ -9,9 +9,9 @@ const ROLES: Partial<Record<NetworkHop["role"], string>> = {
   "host-bridge": "host bridge",
 };
 
-/** The sections about the way through the switches. `isSpare` where another fabric joins the two. */
-export function networkPathSections(network: NetworkPath, isSpare: boolean, terminal: Terminal): string[][] {
-  const { switches, pcieSwitches, routes, hops, narrowest, findings } = network;
+/** `isSpare` where another fabric joins the two. */
+export function networkPathWords(network: NetworkPath, isSpare: boolean): { summary: string; rows: string[][] } {
+  const { switches, pcieSwitches, routes, hops, narrowest } = network;
   const counts = [
     plural(switches ?? 0, "InfiniBand switch", "InfiniBand switches"),
     pcieSwitches ? plural(pcieSwitches, "PCIe switch", "PCIe switches") : undefined,
@@ -32,9 +32,15 @@ export function networkPathSections(network: NetworkPath, isSpare: boolean, term
     [link, bandwidth && formatBandwidth(bandwidth)].filter(Boolean).join(", "),
     [host, name, slot && `in slot ${slot}`, address && `(${address})`].filter(Boolean).join(" "),
   ]);
+  return { summary, rows };
+}
+
+/** The sections about the way through the switches. */
+export function networkPathSections(network: NetworkPath, isSpare: boolean, terminal: Terminal): string[][] {
+  const { summary, rows } = networkPathWords(network, isSpare);
   return [
     paragraph(terminal, summary),
     rows.length > 0 && !isSpare ? table(terminal, ["Hop", "Reached by", "Which"], rows) : [],
-    findingLines(terminal, findings),
+    findingLines(terminal, network.findings),
   ];
 }

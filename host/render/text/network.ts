@@ -39,9 +39,20 @@ function groupLines({ groups, switches }: NetworkReport, terminal: Terminal): st
   return [...table(terminal, ["Group", "Hosts", "Rails", "Which"], rows), ...more];
 }
 
+export function networkVerdict(report: NetworkReport): string {
+  const { findings, notChecked, passed, added } = report;
+  const totals = [
+    tally(findings) || "no findings",
+    `${plural(passed.length, "rule")} passed`,
+    notChecked.length > 0 && `${notChecked.length} not checked`,
+    added?.length && `${plural(added.length, "cable")} added`,
+  ];
+  return `${networkSummary(report)}: ${totals.filter(Boolean).join("; ")}`;
+}
+
 /** What a rule's findings cost, and their remedy, follow the last of them. */
 export function networkText(report: NetworkReport, terminal: Terminal): string {
-  const { findings, waived, notChecked, passed, added } = report;
+  const { findings, waived, notChecked } = report;
   const width = findings.reduce((most, { rule }) => Math.max(most, rule.length), 0);
   const margin = " ".repeat(11 + width);
   const section = (title: string, items: [string, string][]): string[] =>
@@ -51,12 +62,6 @@ export function networkText(report: NetworkReport, terminal: Terminal): string {
           ...items.flatMap(([rule, text]) => paragraph(terminal, text, `  ${rule.padEnd(14)}`)),
         ]
       : [];
-  const totals = [
-    tally(findings) || "no findings",
-    `${plural(passed.length, "rule")} passed`,
-    notChecked.length > 0 && `${notChecked.length} not checked`,
-    added?.length && `${plural(added.length, "cable")} added`,
-  ];
   return page([
     fabricLines(report, terminal),
     groupLines(report, terminal),
@@ -73,6 +78,6 @@ export function networkText(report: NetworkReport, terminal: Terminal): string {
       "Not checked",
       notChecked.map(({ rule, reason }) => [rule, reason]),
     ),
-    paragraph(terminal, `${networkSummary(report)}: ${totals.filter(Boolean).join("; ")}.`),
+    paragraph(terminal, `${networkVerdict(report)}.`),
   ]);
 }

@@ -2,7 +2,7 @@ import { groupBy } from "../../model/collections.js";
 import type { AttributeSummary } from "../../snapshot/generated/common.js";
 import type { ShowReport, TreeNode } from "../../snapshot/generated/show.js";
 import { hopTitle } from "../../wording/paths.js";
-import { formatBytes, indexNames, linkText, plural } from "../../wording/words.js";
+import { attributeValue, formatBytes, indexNames, linkText, plural } from "../../wording/words.js";
 import { flow, page, paint, paragraph, printable, type Terminal } from "./terminal.js";
 
 const SERIAL_NAMES: Record<string, string> = {
@@ -14,9 +14,8 @@ const SERIAL_NAMES: Record<string, string> = {
   guid: "GUID",
 };
 
-function attributeText({ name, value, unit, note }: AttributeSummary): string {
-  if (value === null) return `${name}: ${note ?? "unknown"}`;
-  return `${name}: ${value}${unit ? ` ${unit}` : ""}${note ? ` (${note})` : ""}`;
+function attributeText(attribute: AttributeSummary): string {
+  return `${attribute.name}: ${attributeValue(attribute)}`;
 }
 
 function interfaceText({ name, state, gigabits, ports = [] }: TreeNode["interfaces"][number]): string {

@@ -3,6 +3,7 @@
 import { formatBus, normalizeAddress } from "../../model/address.js";
 import type { Cite, Topic } from "../../model/citations.js";
 import type { Part, SlotFact } from "../../model/facts.js";
+import { NVIDIA } from "../../model/vendors.js";
 import { excerpt, lineError } from "../text/paste.js";
 import { childrenNamed, citation, citeAttributes, realAttribute } from "../text/xml.js";
 import { ancestor, type HwlocObject, members, rangeList } from "./objects.js";
@@ -11,6 +12,7 @@ import { localNode, numaObjects } from "./system.js";
 
 /** Class, ids, subsystem ids, revision and, in version 3, programming interface. */
 const PCI_TYPE = /^(\w{4}) \[(\w{4}):(\w{4})\] \[(\w{4}):(\w{4})\] (\w\w)(?: (\w\w))?/;
+const NVSWITCH = { vendor: NVIDIA.id, classCode: 0x068000 };
 const IO_TYPES = ["Bridge", "PCIDev", "OSDev"];
 
 /** By the name of an attribute or of an `<info>`. */
@@ -61,7 +63,8 @@ function pciFunction({ element, info, type }: HwlocObject): Part {
   // hwloc writes zeros for ids that it could not read.
   if (subsystemVendor !== 0) Object.assign(part, { subsystemVendor, subsystemDevice });
   if (type === "Bridge") part.bridge = true;
-  if (subtype === "NVSwitch") part.kind = "other";
+  // Its subtype tells an NVSwitch even where its ids could not be read.
+  if (subtype === "NVSwitch") Object.assign(part, { kind: "other" }, vendor === 0 && NVSWITCH);
   const gigabytes = realAttribute(element, "pci_link_speed");
   if (gigabytes) part.link = { megabytes: Math.round(gigabytes * 1000) };
   return part;

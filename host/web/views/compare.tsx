@@ -1,11 +1,11 @@
-import { savedName, useAnswer, worker } from "../client.js";
-import { go, href, NO_SELECTION, subjectOf } from "../route.js";
+import { useAnswer, worker } from "../client.js";
+import { go, href, NO_COMPARISON, NO_SELECTION, subjectOf } from "../route.js";
 import type { Changes } from "../worker/reports.js";
 import type { ViewProps } from "../workspace.js";
-import { Picker } from "./header.js";
-import { Awaited, Entry, SaveButton, Select, Toggle } from "./parts.js";
+import { FleetFindings } from "./findings.js";
+import { Awaited, Entry, Notices, Picker, SaveJson, Select, Toggle } from "./parts.js";
 
-export function ChangeList({ changes }: { changes: Changes }) {
+export function ChangeList({ changes }: Pick<Changes, "changes">) {
   return (
     <ul class="entries changes">
       {changes.map(({ severity, kind, message, node, side }) => (
@@ -27,47 +27,39 @@ export function Compare({ route, workspace }: ViewProps) {
   const subject = subjectOf(route);
   const answer = useAnswer(subject, () => worker.changes(subject));
   const others = workspace.files.filter(({ id }) => id !== file).map(({ id }): [string, string] => [id, id]);
-  const compareWith = (other?: string): void => go({ ...NO_SELECTION, against: other || undefined, side: undefined });
   return (
     <>
-      <div class="row">
-        <Select
-          label="Earlier file"
-          value={against ?? ""}
-          choices={[["", "Compare with…"], ...others]}
-          onChoose={compareWith}
-        />
-        {against === undefined ? (
-          <Picker onPick={async (inputs) => compareWith((await workspace.load(inputs))[0]?.id)}>
-            Open an earlier file
-          </Picker>
-        ) : (
-          <button type="button" onClick={() => go({ ...NO_SELECTION, file: against, against: file })}>
-            Swap
-          </button>
-        )}
-      </div>
       {against === undefined ? (
         <p class="faint">Choose an earlier snapshot of this machine, or one of a healthy machine of the same model.</p>
       ) : (
         <Awaited answer={answer}>
-          {(changes) => (
+          {(found) => (
             <>
-              <p>
-                From <strong>{against}</strong> to <strong>{file}</strong>
-              </p>
+              <h2>{found?.verdict}</h2>
               <Toggle checked={peers} onToggle={(checked) => go({ peers: checked })}>
-                Different machines: pass over serials and bus numbers
+                Different machines: ignore serials and bus numbers
               </Toggle>
-              {changes.length === 0 && !answer.isPending && <h2>No changes</h2>}
-              <ChangeList changes={changes} />
-              <SaveButton name={savedName(file, "diff.json")} content={() => worker.reportFile(subject, "diff")}>
-                Save JSON
-              </SaveButton>
+              <Notices notices={found?.notices ?? []} />
+              <ChangeList changes={found?.changes ?? []} />
+              {peers && <FleetFindings file={file} workspace={workspace} besides={found?.changes} />}
             </>
           )}
         </Awaited>
       )}
+      <div class="row">
+        {others.length > 0 && (
+          <Select
+            label="Earlier file"
+            value={against ?? ""}
+            choices={[["", against === undefined ? "Compare with…" : "No comparison"], ...others]}
+            onChoose={(other) => go({ ...NO_COMPARISON, against: other || undefined })}
+          />
+        )}
+        <Picker takes="one" onPick={([input]) => workspace.act(() => worker.openEarlier(file, input))}>
+          Open an earlier file
+        </Picker>
+        {against !== undefined && <SaveJson of={file} report={["diff", subject]} />}
+      </div>
     </>
   );
 }

@@ -1,37 +1,10 @@
-import type { BitField, EvidenceRecord } from "../../api/index.js";
+import type { EvidenceRecord } from "../../api/index.js";
 import { useAnswer, worker } from "../client.js";
-import { href, subjectOf } from "../route.js";
+import { go, href, subjectOf } from "../route.js";
 import type { ViewProps } from "../workspace.js";
 import { ChangeList } from "./compare.js";
 import { FindingList } from "./findings.js";
-import { Awaited, Notices } from "./parts.js";
-
-function Bits({ fields }: { fields: BitField[] }) {
-  return (
-    <table class="bits">
-      <thead>
-        <tr>
-          <th>Bits</th>
-          <th>Value</th>
-          <th>Field</th>
-          <th>Means</th>
-        </tr>
-      </thead>
-      <tbody>
-        {fields.map(({ bits, binary, name, meaning }) => (
-          <tr key={bits} class={binary.includes("1") ? undefined : "faint"}>
-            <td>{bits}</td>
-            <td>
-              <code>{binary}</code>
-            </td>
-            <td>{name}</td>
-            <td>{meaning}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
+import { Awaited, Bits, Notices, Select } from "./parts.js";
 
 function Records({ records }: { records: EvidenceRecord[] }) {
   if (records.length === 0)
@@ -61,12 +34,22 @@ export function Device({ route }: ViewProps) {
   if (node === undefined) return <p class="faint">Choose a device or a switch in the picture, or search for one.</p>;
   return (
     <Awaited answer={answer}>
-      {({ title, device, notes, findings, changes, facts, other, above }) => (
-        <article key={title}>
+      {({ title, device, notes, findings, changes, facts, other, above, others }) => (
+        <article>
           <h2>
             {title} <span class="faint">{device.name}</span>
           </h2>
           <Notices notices={notes} />
+          {others.length > 0 && (
+            <div class="row">
+              <Select
+                label="Path to"
+                value=""
+                choices={[["", "Path to…"], ...others.map((one): [string, string] => [`${one.node}`, one.title])]}
+                onChoose={(to) => go({ view: "matrix", from: node, to: Number(to) })}
+              />
+            </div>
+          )}
           {findings.length > 0 && <h3>Findings</h3>}
           <FindingList findings={findings} />
           {changes.length > 0 && <h3>Changes</h3>}

@@ -1,10 +1,11 @@
-import { savedName, useAnswer, worker } from "../client.js";
+import { useAnswer, worker } from "../client.js";
 import { href, shownFile, subjectOf } from "../route.js";
 import type { Findings as Report } from "../worker/reports.js";
-import type { ViewProps } from "../workspace.js";
-import { Awaited, Entry, Pairs, SaveButton } from "./parts.js";
+import type { ViewProps, Workspace } from "../workspace.js";
+import { PolicyPicker } from "./header.js";
+import { Awaited, Entry, Faults, Notices, Pairs, Remedy, SaveJson, Section } from "./parts.js";
 
-export function FindingList({ findings, brief = false }: { findings: Report["findings"]; brief?: boolean }) {
+export function FindingList({ findings }: Pick<Report, "findings">) {
   return (
     <ul class="entries findings">
       {findings.map(({ severity, rule, node, message, cost, remedy }) => (
@@ -15,40 +16,75 @@ export function FindingList({ findings, brief = false }: { findings: Report["fin
           href={node === undefined ? undefined : href({ view: "device", node })}
         >
           <p class="message">{message}</p>
-          {!brief && <p class="faint">{cost}</p>}
-          {!brief && (
-            <p>
-              <em>Remedy:</em> {remedy}
-            </p>
-          )}
+          <Remedy cost={cost} remedy={remedy} />
         </Entry>
       ))}
     </ul>
   );
 }
 
-export function Findings({ route }: ViewProps) {
-  const subject = subjectOf(route);
+interface FleetFindingsProps {
+  file: string;
+  workspace: Workspace;
+  /** Those of these rules are shown already. */
+  besides?: { rule?: string }[];
+}
+
+/** For a node that was opened from a fleet: what only its peers or its cables show. */
+export function FleetFindings({ file, workspace, besides = [] }: FleetFindingsProps) {
+  const host = workspace.files.find(({ id }) => id === file)?.node;
+  const { value = [], isPending } = useAnswer(host, () => (host ? worker.findingsOnHost(host) : undefined));
+  const faults = value.filter(({ rule }) => !besides.some((shown) => shown.rule === rule));
+  return (
+    <div aria-busy={isPending && Boolean(host)}>
+      <Section title="The fleet also finds" items={faults}>
+        <Faults faults={faults} />
+      </Section>
+    </div>
+  );
+}
+
+interface OutcomesProps {
+  waived: { finding: { rule: string; message: string }; reason: string }[];
+  notChecked: { rule: string; reason: string }[];
+  passed: string[];
+}
+
+/** What became of the rules that found nothing. */
+export function Outcomes({ waived, notChecked, passed }: OutcomesProps) {
+  return (
+    <>
+      <Section title="Waived" items={waived}>
+        <Pairs pairs={waived.map(({ finding, reason }) => [finding.rule, `${finding.message} (${reason})`])} />
+      </Section>
+      <Section title="Not checked" items={notChecked}>
+        <Pairs pairs={notChecked.map(({ rule, reason }) => [rule, reason])} />
+      </Section>
+      <Section title="Passed" items={passed}>
+        <p>{passed.join(", ")}</p>
+      </Section>
+    </>
+  );
+}
+
+export function Findings({ route, workspace }: ViewProps) {
+  const [subject, file] = [subjectOf(route), shownFile(route)];
   return (
     <Awaited answer={useAnswer(subject, () => worker.findings(subject))}>
-      {({ findings, notChecked, passed, notApplicable }) => (
+      {(report) => (
         <>
-          {findings.length === 0 && (
-            <h2>{passed.length > 0 ? "Nothing wrong in what could be checked" : "Nothing could be checked"}</h2>
-          )}
-          <FindingList findings={findings} />
-          {notChecked.length > 0 && <h3>Not checked</h3>}
-          <Pairs pairs={notChecked.map(({ rule, reason }) => [rule, reason])} />
-          {passed.length > 0 && <h3>Passed</h3>}
-          <p>{passed.join(", ")}</p>
-          {notApplicable.length > 0 && <h3>Does not apply</h3>}
-          <p class="faint">{notApplicable.join(", ")}</p>
-          <SaveButton
-            name={savedName(shownFile(route), "check.json")}
-            content={() => worker.reportFile(subject, "check")}
-          >
-            Save JSON
-          </SaveButton>
+          <h2>{report.verdict}</h2>
+          <FindingList findings={report.findings} />
+          <FleetFindings file={file} workspace={workspace} besides={report.findings} />
+          <Notices notices={report.notices} />
+          <Outcomes {...report} />
+          <Section title="Does not apply" items={report.notApplicable}>
+            <p class="faint">{report.notApplicable.join(", ")}</p>
+          </Section>
+          <div class="row">
+            <PolicyPicker workspace={workspace} />
+            <SaveJson of={file} report={["check", subject]} />
+          </div>
         </>
       )}
     </Awaited>

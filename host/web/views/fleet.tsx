@@ -1,55 +1,79 @@
-import { useState } from "preact/hooks";
+// What `fleet` finds.
 import type { FleetGroup, FleetReport } from "../../api/index.js";
 import { groupBy } from "../../model/collections.js";
-import { fleetSummary, plural } from "../../wording/words.js";
+import { hostlist } from "../../model/hostlist.js";
+import { plural } from "../../wording/words.js";
+import { type Answer, worker } from "../client.js";
+import { LANDING } from "../focus.js";
+import type { FleetAnswer } from "../worker/fleet-views.js";
 import type { Workspace } from "../workspace.js";
-import { Entry, Notices, SaveButton, Sign } from "./parts.js";
+import { Awaited, Entry, Notices, Pairs, Prose, Remedy, Section, Sign, Some } from "./parts.js";
 
-/** Past these, the search box finds the rest. */
 const MOST_HOSTS = 18;
-const MOST_ROWS = 100;
+export const MOST_ROWS = 100;
 const MOST_CHANGES = 4;
 
+export const hostFilter =
+  (text: string) =>
+  (host: string): boolean =>
+    host.toLowerCase().includes(text.trim().toLowerCase());
+
 interface Scope {
-  report: FleetReport;
-  /** The hosts that the search box lets through. */
-  matching(hosts: string[]): string[];
+  /** Whether the filter lets it through. */
+  isWanted(host: string): boolean;
+  /** A finding may also name a file that cannot be read, or a host that only the network knows. */
+  hasSnapshot(host: string): boolean;
   show(host: string): void;
 }
 
-function More({ count, what }: { count: number; what: string }) {
-  return count > 0 ? (
-    <span class="faint">
-      and {count} more {what}
-    </span>
-  ) : null;
-}
-
 function Hosts({ hosts, scope }: { hosts: string[]; scope: Scope }) {
-  const matching = scope.matching(hosts);
   return (
     <div class="hosts">
-      {matching.slice(0, MOST_HOSTS).map((host) => (
-        <button key={host} type="button" onClick={() => scope.show(host)}>
-          {host}
-        </button>
-      ))}
-      <More count={matching.length - MOST_HOSTS} what="hosts" />
+      <Some of={hosts.filter((host) => scope.hasSnapshot(host) && scope.isWanted(host))} most={MOST_HOSTS} what="hosts">
+        {(host) => (
+          <button key={host} type="button" onClick={() => scope.show(host)}>
+            {host}
+          </button>
+        )}
+      </Some>
     </div>
   );
 }
 
-function Outliers({ scope }: { scope: Scope }) {
-  const { outliers, ties, fabricFindings } = scope.report;
-  const matching = outliers.filter(({ host }) => scope.matching([host]).length > 0);
+function Finding({ finding, scope }: { finding: FleetAnswer["findings"][number]; scope: Scope }) {
+  const { severity, rule, text, cost, remedy, hosts, cases } = finding;
+  const own = cases.filter(({ host }) => scope.isWanted(host));
   return (
-    <section class="outliers">
-      <h3>Outliers</h3>
-      {outliers.length + ties.length === 0 && <p>Every node is like the others of its model.</p>}
-      <ul>
-        {matching.slice(0, MOST_ROWS).map(({ host, severity, changes }) => (
-          <li key={host}>
-            <button type="button" class="entry" onClick={() => scope.show(host)}>
+    <Entry severity={severity} title={rule}>
+      <p class="message">
+        <Prose text={text} />
+      </p>
+      <Remedy cost={cost} remedy={remedy} />
+      <Hosts hosts={hosts} scope={scope} />
+      {cases.some(({ message }) => message !== finding.message) && (
+        <details>
+          <summary>On each host</summary>
+          <Some of={own} most={MOST_HOSTS} what="hosts">
+            {({ host, message }) => (
+              <p key={host + message}>
+                <strong>{host}</strong> {message}
+              </p>
+            )}
+          </Some>
+        </details>
+      )}
+    </Entry>
+  );
+}
+
+function Outliers({ outliers, scope }: Pick<FleetReport, "outliers"> & { scope: Scope }) {
+  const wanted = outliers.filter(({ host }) => scope.isWanted(host));
+  return (
+    <Section title="Outliers" items={wanted}>
+      <div class="outliers">
+        <Some of={wanted} most={MOST_ROWS} what="outliers">
+          {({ host, severity, changes }) => (
+            <button key={host} type="button" class="entry" onClick={() => scope.show(host)}>
               <Sign severity={severity} />
               <span>
                 <strong>{host}</strong>
@@ -58,35 +82,13 @@ function Outliers({ scope }: { scope: Scope }) {
                     {message}
                   </span>
                 ))}
-                <More count={changes.length - MOST_CHANGES} what="differences" />
+                {changes.length > MOST_CHANGES && <span class="faint">and {changes.length - MOST_CHANGES} more</span>}
               </span>
             </button>
-          </li>
-        ))}
-        {ties.map(({ fingerprints, changes }) => (
-          <Entry
-            key={fingerprints.join()}
-            severity="warning"
-            title={`A tie between ${fingerprints.length} groups of one model: none is the majority`}
-          >
-            {changes.slice(0, MOST_CHANGES).map(({ message }) => (
-              <p key={message}>{message}</p>
-            ))}
-          </Entry>
-        ))}
-      </ul>
-      <More count={matching.length - MOST_ROWS} what="outliers" />
-      {fabricFindings.length > 0 && <h3>Fabric findings</h3>}
-      <ul class="fabric-findings">
-        {fabricFindings.slice(0, MOST_ROWS).map(({ severity, rule, message, hosts }) => (
-          <Entry key={message} severity={severity} title={rule}>
-            <p class="message">{message}</p>
-            <Hosts hosts={hosts} scope={scope} />
-          </Entry>
-        ))}
-      </ul>
-      <More count={fabricFindings.length - MOST_ROWS} what="findings" />
-    </section>
+          )}
+        </Some>
+      </div>
+    </Section>
   );
 }
 
@@ -97,24 +99,23 @@ interface Card {
 }
 
 function Cards({ title, cards, scope }: { title: string; cards: Card[]; scope: Scope }) {
-  const matching = cards.filter(({ hosts }) => scope.matching(hosts).length > 0);
-  if (matching.length === 0) return null;
+  const wanted = cards.filter(({ hosts }) => hosts.some(scope.isWanted));
   return (
-    <section aria-label={title}>
-      <h3>{title}</h3>
-      {matching.slice(0, MOST_ROWS).map((card) => (
-        <article key={`${card.title} ${card.lines} ${card.hosts[0]}`} class="card">
-          <strong>{card.title}</strong>
-          {card.lines.map((line) => (
-            <p key={line} class="faint">
-              {line}
-            </p>
-          ))}
-          <Hosts hosts={card.hosts} scope={scope} />
-        </article>
-      ))}
-      <More count={matching.length - MOST_ROWS} what={title.toLowerCase()} />
-    </section>
+    <Section title={title} items={wanted}>
+      <Some of={wanted} most={MOST_ROWS} what={title.toLowerCase()}>
+        {(card) => (
+          <article key={`${card.title} ${card.lines} ${card.hosts[0]}`} class="card">
+            <strong>{card.title}</strong>
+            {card.lines.map((line) => (
+              <p key={line} class="faint">
+                {line}
+              </p>
+            ))}
+            <Hosts hosts={card.hosts} scope={scope} />
+          </article>
+        )}
+      </Some>
+    </Section>
   );
 }
 
@@ -124,7 +125,7 @@ function groupCard({ hosts, model, standing, summary }: FleetGroup): Card {
 }
 
 /** Cliques of several types mostly have the same members, and are then one domain. */
-function domainCards({ cliques, superPods }: FleetReport): Card[] {
+function domainCards({ cliques, superPods }: FleetAnswer): Card[] {
   const domains = groupBy(cliques, ({ cluster, devices, hosts }) => `${cluster} ${devices} ${hosts}`);
   return [
     ...[...domains.values()].map((alike) => {
@@ -134,55 +135,71 @@ function domainCards({ cliques, superPods }: FleetReport): Card[] {
     }),
     ...superPods.map(({ id, devices, servers, hosts }) => ({
       title: `SuperPoD ${id}: ${plural(devices, "NPU")} in ${plural(servers.length, "server")}`,
-      lines: [],
+      lines:
+        servers.length > MOST_HOSTS
+          ? []
+          : [servers.map(({ id, hosts }) => `server ${id}: ${hostlist(hosts)}`).join("; ")],
       hosts,
     })),
   ];
 }
 
-export function FleetView({ report, workspace }: { report: FleetReport; workspace: Workspace }) {
-  const [text, setText] = useState("");
-  const wanted = text.trim().toLowerCase();
+function Report({ report, filter, workspace }: { report: FleetAnswer; filter: string; workspace: Workspace }) {
+  const { verdict, groups, outliers, notChecked, waived, notices } = report;
+  const known = new Set(groups.flatMap(({ hosts }) => hosts));
   const scope: Scope = {
-    report,
-    show: workspace.showNode,
-    matching: (hosts) => hosts.filter((host) => host.toLowerCase().includes(wanted)),
+    isWanted: hostFilter(filter),
+    hasSnapshot: (host) => known.has(host),
+    show: (host) => workspace.act(() => worker.openNode(host)),
   };
-  const { groups, unreadable, notices } = report;
+  const findings = report.findings.filter(({ hosts }) => !filter.trim() || hosts.some(scope.isWanted));
+  const nested = workspace.fleet?.nested;
+  const asides = [
+    nested && `${plural(nested, "file")} in folders within this one: read only for History`,
+    filter.trim() &&
+      `only hosts with "${filter.trim()}" in their names are listed: ${[...known].filter(scope.isWanted).length} of ${known.size}`,
+  ];
   return (
-    <main class="fleet panel">
-      <div class="row">
-        <h2>{fleetSummary(report)}</h2>
-        <span class="faint">Choose a host to see it against its majority.</span>
-        <span class="spacer" />
-        <input
-          type="search"
-          aria-label="Find a host"
-          placeholder="Find a host"
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
-        <SaveButton name="fleet.json" content={async () => `${JSON.stringify(report, null, 2)}\n`}>
-          Save JSON
-        </SaveButton>
+    <>
+      <h2>{verdict}</h2>
+      <Notices
+        notices={[...notices, ...asides.filter((aside) => typeof aside === "string" && aside !== "")] as string[]}
+      />
+      <div class="halves">
+        <div>
+          <Section title="Findings" items={findings}>
+            <ul class="entries findings">
+              <Some of={findings} most={MOST_ROWS} what="findings">
+                {(finding) => <Finding key={finding.rule + finding.text} finding={finding} scope={scope} />}
+              </Some>
+            </ul>
+          </Section>
+          <Cards title="Fabric domains" cards={domainCards(report)} scope={scope} />
+          <Section title="Waived" items={waived}>
+            <Pairs pairs={waived.map(({ rule, reason, hosts }) => [rule, `on ${hostlist(hosts)} (${reason})`])} />
+          </Section>
+          <Section title="Not checked" items={notChecked}>
+            <Pairs
+              pairs={notChecked.map(({ rule, nodes, reason }) => [
+                rule,
+                `on ${plural(nodes, "node")}, such as: ${reason}`,
+              ])}
+            />
+          </Section>
+        </div>
+        <div>
+          <Outliers outliers={outliers} scope={scope} />
+          <Cards title="Groups" cards={groups.map(groupCard)} scope={scope} />
+        </div>
       </div>
-      <div>
-        <Outliers scope={scope} />
-        {unreadable.length > 0 && <h3>Unreadable</h3>}
-        <ul class="unreadable">
-          {unreadable.slice(0, MOST_ROWS).map(({ file, reason }) => (
-            <Entry key={file} severity="error" title={file}>
-              <p>{reason}</p>
-            </Entry>
-          ))}
-        </ul>
-        <More count={unreadable.length - MOST_ROWS} what="files" />
-        <Notices notices={notices} />
-        <Cards title="Fabric domains" cards={domainCards(report)} scope={scope} />
-      </div>
-      <div>
-        <Cards title="Groups" cards={groups.map(groupCard)} scope={scope} />
-      </div>
-    </main>
+    </>
+  );
+}
+
+export function Fleet({ answer, ...rest }: { answer: Answer<FleetAnswer>; filter: string; workspace: Workspace }) {
+  return (
+    <div class="fleet panel" {...LANDING}>
+      <Awaited answer={answer}>{(report) => <Report report={report} {...rest} />}</Awaited>
+    </div>
   );
 }

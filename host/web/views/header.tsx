@@ -1,11 +1,11 @@
-import { useRef } from "preact/hooks";
 import type { Theme } from "../../render/picture/index.js";
-import { plural } from "../../wording/words.js";
-import { fileInputs } from "../inputs.js";
-import { go, NO_SELECTION, type Route } from "../route.js";
-import type { Input } from "../worker/files.js";
+import { worker } from "../client.js";
+import { go, type Route, routeTo } from "../route.js";
 import type { Workspace } from "../workspace.js";
-import { Select } from "./parts.js";
+import { Chip, Picker, Select } from "./parts.js";
+
+/** In the list of what is open. No file's id starts with a slash. */
+const THE_FLEET = "/fleet";
 
 export function currentTheme(): Theme {
   const chosen = document.documentElement.dataset.theme as Theme | undefined;
@@ -16,76 +16,80 @@ function toggleTheme(): void {
   document.documentElement.dataset.theme = currentTheme() === "dark" ? "light" : "dark";
 }
 
-interface PickerProps {
-  onPick(inputs: Input[]): void;
-  folder?: boolean;
-  children: string;
+interface HeaderProps {
+  workspace: Workspace;
+  route: Route;
+  shown?: "fleet" | "machine";
 }
 
-export function Picker({ onPick, folder = false, children }: PickerProps) {
-  const input = useRef<HTMLInputElement>(null);
-  const pick = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
-    onPick(fileInputs(currentTarget.files ?? []));
-    // So that the same file can be picked again.
-    currentTarget.value = "";
+export function Header({ workspace: { files, fleet, policy, act, open }, route, shown }: HeaderProps) {
+  const current = shown === "fleet" ? THE_FLEET : shown && (route.file as string);
+  const choices: [string, string][] = [
+    ...(current ? [] : [["", "Go back to…"] as [string, string]]),
+    ...(fleet
+      ? [[THE_FLEET, `${fleet.views[0] === "network" ? "Network" : "Fleet"}: ${fleet.name}`] as [string, string]]
+      : []),
+    ...files.map(({ id, host }): [string, string] => [id, host && !id.includes(host) ? `${id} · ${host}` : id]),
+  ];
+  const choose = (id: string): void => {
+    const view = shown === "machine" ? route.view : "overview";
+    go(
+      fleet && id === THE_FLEET
+        ? routeTo({ view: fleet.views[0] })
+        : { ...routeTo({ view: "overview", file: id }), view },
+    );
   };
+  const own = files.filter(({ node }) => node === undefined);
+  const areSeveral =
+    new Set(own.flatMap(({ host }) => host ?? [])).size > 1 || new Set(own.flatMap(({ time }) => time ?? [])).size > 2;
   return (
-    <>
-      <button type="button" onClick={() => input.current?.click()}>
-        {children}
-      </button>
-      <input ref={input} type="file" multiple hidden onChange={pick} {...(folder && { webkitdirectory: true })} />
-    </>
+    <header>
+      <div class="row opened">
+        <h1>
+          <a href="#home" title="Examples, and a field to paste into">
+            hopscope
+          </a>
+        </h1>
+        {(fleet || files.length > 0) && (
+          <Select label="File" value={current ?? ""} choices={choices} onChoose={choose} />
+        )}
+        {current && (
+          <button
+            type="button"
+            onClick={() => act(() => (shown === "fleet" ? worker.closeFleet() : worker.closeFile(current)))}
+          >
+            Close
+          </button>
+        )}
+      </div>
+      <div class="row actions">
+        <Picker onPick={open}>Open files</Picker>
+        <Picker takes="folder" onPick={open}>
+          Open folder
+        </Picker>
+        <a class="button" href="#paste">
+          Paste
+        </a>
+        {areSeveral && shown === "machine" && (
+          <button type="button" onClick={() => act(() => worker.openFilesAsFleet())}>
+            These {own.length} files as a fleet
+          </button>
+        )}
+        {policy !== undefined && <Chip what="Policy" name={policy} onRemove={() => act(() => worker.closePolicy())} />}
+        <span class="spacer" />
+        <span class="faint offline">Nothing leaves this page</span>
+        <button type="button" aria-label="Light or dark" title="Light or dark" onClick={toggleTheme}>
+          ◐
+        </button>
+      </div>
+    </header>
   );
 }
 
-export function Header({ workspace, route }: { workspace: Workspace; route: Route }) {
-  const { files } = workspace;
-  const current = route.view === "fleet" && workspace.fleet ? undefined : files.find(({ id }) => id === route.file);
-  const choices = files.map(({ id, host }): [string, string] => [
-    id,
-    host && !id.includes(host) ? `${id} · ${host}` : id,
-  ]);
+export function PolicyPicker({ workspace: { policy, act } }: { workspace: Workspace }) {
   return (
-    <header>
-      <h1>
-        <a href="#home">hopscope</a>
-      </h1>
-      {files.length > 0 && (
-        <Select
-          label="File"
-          value={current?.id ?? ""}
-          choices={current ? choices : [["", `${plural(files.length, "file")} open…`], ...choices]}
-          onChoose={(file) =>
-            go({
-              ...NO_SELECTION,
-              file,
-              against: undefined,
-              side: undefined,
-              view: route.view === "fleet" ? "overview" : route.view,
-            })
-          }
-        />
-      )}
-      {current && (
-        <button type="button" onClick={() => workspace.close(current.id)}>
-          Close
-        </button>
-      )}
-      <Picker onPick={workspace.open}>Open files</Picker>
-      <Picker folder onPick={workspace.openFleet}>
-        Open folder
-      </Picker>
-      {(workspace.fleet || files.length > 1) && (
-        <button type="button" onClick={workspace.showFleet}>
-          Fleet
-        </button>
-      )}
-      <span class="spacer" />
-      <span class="faint">Offline: nothing leaves this page</span>
-      <button type="button" onClick={toggleTheme}>
-        Light or dark
-      </button>
-    </header>
+    <Picker takes="one" onPick={([input]) => act(() => worker.openSorted({ policy: input }))}>
+      {policy === undefined ? "Apply a policy" : "Change the policy"}
+    </Picker>
   );
 }

@@ -1,69 +1,73 @@
 // One machine: its picture, and beside it the chosen view.
+import { useLayoutEffect } from "preact/hooks";
 import { useAnswer, worker } from "../client.js";
-import { type FileRoute, go, href, NO_SELECTION, subjectOf, type View } from "../route.js";
+import { LANDING } from "../focus.js";
+import { type FileRoute, NO_SELECTION, shownFile, subjectOf } from "../route.js";
 import type { ViewProps } from "../workspace.js";
 import { Compare } from "./compare.js";
 import { Device } from "./device.js";
 import { Findings } from "./findings.js";
 import { Matrix } from "./matrix.js";
 import { Overview } from "./overview.js";
-import { Segments } from "./parts.js";
+import { type Tab, Tabs } from "./parts.js";
 import { Path } from "./path.js";
 import { PicturePane } from "./picture.js";
+import { Sides } from "./sides.js";
 
-const PANELS = { overview: Overview, device: Device, matrix: Matrix, findings: Findings, compare: Compare };
+/** Only a narrow window has a tab for the picture; a wide one always shows it. */
+const PANELS = {
+  overview: Overview,
+  picture: Overview,
+  device: Device,
+  matrix: Matrix,
+  findings: Findings,
+  compare: Compare,
+};
 
-function Tabs({ route }: { route: FileRoute }) {
-  const subject = subjectOf(route);
+/** The tabs are the named file's. The earlier side is only ever a visit, which any of them ends. */
+function MachineTabs({ route }: { route: FileRoute }) {
+  const subject = { ...subjectOf(route), side: undefined };
   const findings = useAnswer(subject, () => worker.findings(subject)).value?.findings;
-  const changes = useAnswer(subject, () => worker.changes(subject)).value;
-  const tabs: [View, string, { severity: string }[]?][] = [
-    ["overview", "Overview"],
-    ["device", "Device"],
-    ["matrix", "Matrix"],
-    ["findings", "Findings", findings],
-    ["compare", "Compare", changes],
+  const changes = useAnswer(subject, () => worker.changes(subject)).value?.changes;
+  const back = route.side === "before" && { ...NO_SELECTION, side: undefined };
+  const tabs: Tab[] = [
+    { title: "Overview", to: { view: "overview", ...back } },
+    { title: "Picture", to: { view: "picture", ...back } },
+    { title: "Device", to: { view: "device", ...back } },
+    { title: "Matrix", to: { view: "matrix", ...back } },
+    { title: "Findings", to: { view: "findings", ...back }, entries: findings },
+    { title: "Compare", to: { view: "compare", ...back }, entries: changes },
   ];
-  return (
-    <nav class="tabs" aria-label="Views">
-      {tabs.map(([view, title, entries = []]) => (
-        <a key={view} href={href({ view })} aria-current={view === route.view ? "page" : undefined}>
-          {title}
-          {entries.length > 0 && <span class={`count ${entries[0].severity}`}>{entries.length}</span>}
-        </a>
-      ))}
-    </nav>
-  );
+  return <Tabs tabs={tabs} current={route.view} />;
 }
 
 export function MachineView({ route, workspace }: ViewProps) {
-  const view = route.view === "fleet" ? "overview" : route.view;
+  const view = route.view as keyof typeof PANELS;
   const Panel = PANELS[view];
-  const [before, after] = route.peers ? ["Peer", "This node"] : ["Before", "After"];
+  const shown = shownFile(route);
+  // A new panel starts at its top.
+  const key = [view, shown, route.against, view === "device" && route.node].join();
+  useLayoutEffect(() => scrollTo(0, 0), [key]);
   return (
-    <main class={`machine ${view}-view`}>
-      <div class="stage">
-        <PicturePane route={route}>
-          {route.against !== undefined && (
-            <Segments
-              label="Side shown"
-              value={route.side ?? "after"}
-              choices={[
-                ["before", before],
-                ["after", after],
-              ]}
-              onChoose={(side) => go({ ...NO_SELECTION, side })}
-            />
-          )}
-        </PicturePane>
-        {view === "matrix" && <Path route={route} />}
-      </div>
-      <aside>
-        <Tabs route={route} />
-        <div class="panel" key={view}>
-          <Panel route={route} workspace={workspace} />
+    <>
+      <Sides route={route} workspace={workspace} />
+      <main class={`machine ${view}-view`}>
+        <div class="stage">
+          <PicturePane route={route} />
+          {view === "matrix" && <Path route={route} />}
         </div>
-      </aside>
-    </main>
+        <aside>
+          <MachineTabs route={route} />
+          <div class="panel" key={key} {...LANDING}>
+            {shown !== route.file && view !== "compare" && (
+              <p class="other-side">
+                This is {route.peers ? "the peer" : "the earlier file"}, <strong>{shown}</strong>.
+              </p>
+            )}
+            <Panel route={route} workspace={workspace} />
+          </div>
+        </aside>
+      </main>
+    </>
   );
 }

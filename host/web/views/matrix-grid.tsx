@@ -1,18 +1,21 @@
 // Only the cells in view exist, so a matrix of thousands of devices scrolls like one of ten.
 import type { RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { wordMeaning } from "../../wording/link-words.js";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { textWidth } from "../../render/picture/text.js";
 import { worker } from "../client.js";
 import { type FileRoute, go, subjectOf } from "../route.js";
-import type { Cell, Heading } from "../worker/matrix.js";
-import { cellHeat, cellText } from "./heat.js";
+import type { Cell, Frame, Heading } from "../worker/matrix.js";
+import { cellHeat, cellMeaning, cellText } from "./heat.js";
 import { Sign } from "./parts.js";
 
 const TILE = 32;
 const MOST_TILES = 64;
-const HEADING = { width: 74, height: 62 };
+const FONT_SIZE = 10.5;
+/** Beside the longest heading: room for a sign, and padding. */
+const HEADING_MARGIN = 26;
+const LONGEST_HEADING = 220;
 const ROW_HEIGHT = 26;
-const COLUMN_WIDTHS = { least: 31, most: 64 };
+const WIDEST_COLUMN = 64;
 const SCROLLBAR = 16;
 const STEPS: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
@@ -26,6 +29,8 @@ const STEPS: Record<string, [rows: number, columns: number]> = {
 };
 
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
+
+const nameOf = ({ label, alias }: Heading): string => (alias ? `${label} (${alias})` : label);
 
 function pixels(lengths: Record<string, number>): Record<string, string> {
   return Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
@@ -84,32 +89,37 @@ function HeadingCell({
   isChosen: boolean;
   style: Record<string, string>;
 }) {
-  const { label, description, mark } = heading;
+  const { label, alias, description, mark } = heading;
   return (
     <div
       class={isChosen ? "heading chosen" : "heading"}
       style={style}
-      title={[description, mark?.message].filter(Boolean).join("\n")}
+      title={[alias, description, mark?.message].filter(Boolean).join("\n")}
     >
       {mark && <Sign severity={mark.severity} />}
-      {label}
+      <span>
+        {label} {alias && <span class="faint">{alias}</span>}
+      </span>
     </div>
   );
 }
 
-export function Grid({ route, headings }: { route: FileRoute; headings: Heading[] }) {
-  const { metric, side } = route;
+function headingLength(headings: Heading[]): number {
+  const widths = headings.map(({ label, alias }) => textWidth(alias ? `${label} ${alias}` : label, FONT_SIZE, true));
+  return Math.ceil(Math.min(LONGEST_HEADING, widths.reduce((most, width) => Math.max(most, width)) + HEADING_MARGIN));
+}
+
+export function Grid({ route, frame: { headings, longest } }: { route: FileRoute; frame: Frame }) {
+  const { metric, side, peers } = route;
+  const margin = useMemo(() => headingLength(headings), [headings]);
   const scroller = useRef<HTMLDivElement>(null);
   const view = useScrollWindow(scroller);
   const cellAt = useCells(route);
   const count = headings.length;
-  const width = clamp(
-    Math.floor((view.width - HEADING.width - SCROLLBAR) / count),
-    COLUMN_WIDTHS.least,
-    COLUMN_WIDTHS.most,
-  );
-  const rows = inView(view.top, view.height - HEADING.height, ROW_HEIGHT, count);
-  const columns = inView(view.left, view.width - HEADING.width, width, count);
+  const least = Math.ceil(textWidth(metric === "link" ? longest : "NODE", FONT_SIZE - 1)) + 3;
+  const width = clamp(Math.floor((view.width - margin - SCROLLBAR) / count), least, Math.max(least, WIDEST_COLUMN));
+  const rows = inView(view.top, view.height - margin, ROW_HEIGHT, count);
+  const columns = inView(view.left, view.width - margin, width, count);
   const [chosenRow, chosenColumn] = [route.from, route.to].map((node) =>
     headings.findIndex((one) => one.node === node),
   );
@@ -120,8 +130,8 @@ export function Grid({ route, headings }: { route: FileRoute; headings: Heading[
     const element = scroller.current as HTMLElement;
     if (chosenRow < 0 || chosenColumn < 0) return;
     const [left, top] = [chosenColumn * width, chosenRow * ROW_HEIGHT];
-    element.scrollLeft = clamp(element.scrollLeft, left + width + HEADING.width - element.clientWidth, left);
-    element.scrollTop = clamp(element.scrollTop, top + ROW_HEIGHT + HEADING.height - element.clientHeight, top);
+    element.scrollLeft = clamp(element.scrollLeft, left + width + margin - element.clientWidth, left);
+    element.scrollTop = clamp(element.scrollTop, top + ROW_HEIGHT + margin - element.clientHeight, top);
   }, [chosenRow, chosenColumn, width]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -143,18 +153,20 @@ export function Grid({ route, headings }: { route: FileRoute; headings: Heading[
     const cell = cellAt(row, column);
     if (!cell) return null;
     const text = cellText(cell, metric);
-    const hasChanged =
-      cell.other && ![cell[metric], cell.other[metric]].includes(null) && cell[metric] !== cell.other[metric];
+    // No two runs of a benchmark agree.
+    const isCompared = cell.other && metric !== "measured" && ![cell[metric], cell.other[metric]].includes(null);
+    const hasChanged = isCompared && cell[metric] !== cell.other?.[metric];
     const change =
-      hasChanged && cell.other && `${side === "before" ? "becomes" : "was"} ${cellText(cell.other, metric)}`;
+      hasChanged &&
+      cell.other &&
+      `${peers ? "on the other:" : side === "before" ? "becomes" : "was"} ${cellText(cell.other, metric)}`;
     const classes = [
       "cell",
       `heat-${cellHeat(cell, metric)}`,
       hasChanged && "changed",
-      text.length > 4 && "long",
       row === chosenRow && column === chosenColumn && "chosen",
     ];
-    const meaning = typeof cell[metric] === "string" && wordMeaning(text);
+    const meaning = cell.reasons?.[metric] ?? cellMeaning(cell, metric);
     return (
       <div
         key={`${row} ${column}`}
@@ -162,12 +174,12 @@ export function Grid({ route, headings }: { route: FileRoute; headings: Heading[
         data-row={row}
         data-column={column}
         style={pixels({
-          left: HEADING.width + column * width,
-          top: HEADING.height + row * ROW_HEIGHT,
+          left: margin + column * width,
+          top: margin + row * ROW_HEIGHT,
           width,
           height: ROW_HEIGHT,
         })}
-        title={[`${headings[row].label} to ${headings[column].label}: ${text}`, meaning, change]
+        title={[`${nameOf(headings[row])} to ${nameOf(headings[column])}: ${text}`, meaning, change]
           .filter(Boolean)
           .join(", ")}
       >
@@ -190,28 +202,25 @@ export function Grid({ route, headings }: { route: FileRoute; headings: Heading[
       onKeyDown={onKeyDown}
       onClick={onClick}
     >
-      <div
-        class="cells"
-        style={pixels({ width: HEADING.width + count * width, height: HEADING.height + count * ROW_HEIGHT })}
-      >
-        <div class="columns" style={pixels({ height: HEADING.height })}>
-          <div class="corner" style={pixels(HEADING)} />
+      <div class="cells" style={pixels({ width: margin + count * width, height: margin + count * ROW_HEIGHT })}>
+        <div class="columns" style={pixels({ height: margin })}>
+          <div class="corner" style={pixels({ width: margin, height: margin })} />
           {columns.map((column) => (
             <HeadingCell
               key={column}
               heading={headings[column]}
               isChosen={column === chosenColumn}
-              style={pixels({ left: HEADING.width + column * width, width, height: HEADING.height })}
+              style={pixels({ left: margin + column * width, width, height: margin })}
             />
           ))}
         </div>
-        <div class="rows" style={pixels({ width: HEADING.width, height: count * ROW_HEIGHT })}>
+        <div class="rows" style={pixels({ width: margin, height: count * ROW_HEIGHT })}>
           {rows.map((row) => (
             <HeadingCell
               key={row}
               heading={headings[row]}
               isChosen={row === chosenRow}
-              style={pixels({ top: row * ROW_HEIGHT, width: HEADING.width, height: ROW_HEIGHT })}
+              style={pixels({ top: row * ROW_HEIGHT, width: margin, height: ROW_HEIGHT })}
             />
           ))}
         </div>

@@ -1,18 +1,14 @@
 import { wordMeaning } from "../../wording/link-words.js";
-import { savedName, useAnswer, worker } from "../client.js";
+import { useAnswer, worker } from "../client.js";
 import { go, shownFile, subjectOf } from "../route.js";
 import type { ViewProps } from "../workspace.js";
 import { LEGENDS } from "./heat.js";
 import { Grid } from "./matrix-grid.js";
-import { SaveButton, Segments, Select } from "./parts.js";
+import { Notices, SaveJson, Segments, Select } from "./parts.js";
 
 export function Matrix({ route }: ViewProps) {
   const [subject, { metric, devices }] = [subjectOf(route), route];
-  const {
-    value: headings,
-    error,
-    isPending,
-  } = useAnswer([subject, devices], () => worker.matrixHeadings(subject, devices));
+  const { value: frame, error, isPending } = useAnswer([subject, devices], () => worker.matrixFrame(subject, devices));
   return (
     <div class="matrix">
       <div class="row">
@@ -24,6 +20,8 @@ export function Matrix({ route }: ViewProps) {
             ["pcie", "Class"],
             ["switches", "Switches"],
             ["bandwidth", "GB/s"],
+            ["peerAccess", "Peer access"],
+            ["measured", "Measured"],
           ]}
           onChoose={(chosen) => go({ metric: chosen })}
         />
@@ -37,35 +35,37 @@ export function Matrix({ route }: ViewProps) {
           ]}
           onChoose={(chosen) => go({ devices: chosen })}
         />
-        <span class="spacer" />
-        <SaveButton
-          name={savedName(shownFile(route), "matrix.json")}
-          content={() => worker.reportFile(subject, "matrix", devices)}
-        >
-          Save JSON
-        </SaveButton>
       </div>
       {error && <p role="alert">{error}</p>}
       {isPending && <progress aria-label="Working" />}
-      {!isPending && headings?.length === 0 && <p class="faint">This file lists no such devices.</p>}
-      {!isPending && headings && headings.length > 0 && <Grid route={route} headings={headings} />}
-      <ul class="legend" aria-label="Legend">
-        {LEGENDS[metric].map((title, heat) => (
-          <li key={title} title={wordMeaning(title)}>
-            <span class={`swatch heat-${heat}`} />
-            {title}
-          </li>
-        ))}
-        <li>
-          <span class="swatch heat-unknown" />? not known
-        </li>
-        {route.against !== undefined && (
+      {!isPending && frame?.headings.length === 0 && <p class="faint">This file lists no such devices.</p>}
+      {!isPending && frame && frame.headings.length > 0 && <Grid route={route} frame={frame} />}
+      <div class="row foot">
+        <ul class="legend" aria-label="Legend">
+          {LEGENDS[metric].map(([title, heat]) => (
+            <li key={title} title={wordMeaning(title)}>
+              <span class={`swatch heat-${heat}`} />
+              {title}
+            </li>
+          ))}
           <li>
-            <span class="swatch changed" />
-            changed
+            <span class="swatch heat-unknown" />? not known
           </li>
-        )}
-      </ul>
+          {route.against !== undefined && (
+            <li>
+              <span class="swatch changed" />
+              changed
+            </li>
+          )}
+        </ul>
+        <SaveJson of={shownFile(route)} report={["matrix", subject, devices]} />
+      </div>
+      {frame && frame.notices.length > 0 && (
+        <details class="caveats">
+          <summary>Keep in mind ({frame.notices.length})</summary>
+          <Notices notices={frame.notices} />
+        </details>
+      )}
     </div>
   );
 }

@@ -1,64 +1,136 @@
+// What `explain` answers, and under it the parts and the sources.
+import { attributeValue } from "../../wording/words.js";
 import { savedName, useAnswer, worker } from "../client.js";
 import { href, shownFile, subjectOf } from "../route.js";
+import type { Input } from "../worker/inputs.js";
+import type { Overview as Answer, Findings } from "../worker/reports.js";
 import type { ViewProps } from "../workspace.js";
-import { FindingList } from "./findings.js";
-import { Awaited, Notices, Pairs, SaveButton, Select } from "./parts.js";
+import { FleetFindings } from "./findings.js";
+import {
+  Awaited,
+  Entry,
+  Notices,
+  Pairs,
+  PasteField,
+  Picker,
+  Remedy,
+  SaveButton,
+  SaveJson,
+  Section,
+  Select,
+} from "./parts.js";
 
-const MOST_FINDINGS = 3;
+function Explained({ explained, findings }: Pick<Answer, "explained"> & Pick<Findings, "findings">) {
+  if (typeof explained === "string") return <Notices notices={[explained]} />;
+  const { title, sections, verdict, report } = explained;
+  /** A problem that stands for one finding leads to its device, and one for several to their list. */
+  const target = (rule: string): string | undefined => {
+    const own = findings.filter((finding) => finding.rule === rule);
+    if (own.length === 0) return undefined;
+    return href(
+      own.length === 1 && own[0].node !== undefined ? { view: "device", node: own[0].node } : { view: "findings" },
+    );
+  };
+  return (
+    <>
+      <h2>{title}</h2>
+      {sections.map(([heading, items]) => (
+        <Section key={heading} title={heading} items={items}>
+          <ul class="items">
+            {items.map((item) => (
+              <li key={item}>{item}</li>
+            ))}
+          </ul>
+        </Section>
+      ))}
+      <p class="verdict">
+        <a href={href({ view: "findings" })}>{verdict}</a>
+      </p>
+      <ul class="entries problems">
+        {report.problems.map(({ severity, rule, message, remedy }) => (
+          <Entry key={rule + message} severity={severity} title={rule} href={target(rule)}>
+            <p class="message">{message}</p>
+            <Remedy remedy={remedy} />
+          </Entry>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Next({ explained }: Pick<Answer, "explained">) {
+  if (typeof explained === "string" || explained.report.next.length === 0) return <h3>Add to it</h3>;
+  return (
+    <>
+      <h3>{explained.next}</h3>
+      <ul class="items next">
+        {explained.report.next.map(({ command, settles }) => (
+          <li key={command}>
+            <code>{command}</code> <span class="faint">tells {settles}</span>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
 
 export function Overview({ route, workspace }: ViewProps) {
   const subject = subjectOf(route);
   const file = shownFile(route);
   const answer = useAnswer(subject, () => Promise.all([worker.overview(subject), worker.findings(subject)]));
   const others = workspace.files.filter(({ id }) => id !== file).map(({ id }): [string, string] => [id, id]);
+  const add = (inputs: Input[]): unknown => workspace.act(() => worker.join([file], inputs));
   return (
     <Awaited answer={answer}>
-      {([machine, { findings, passed, notChecked }]) => (
+      {([{ explained, inventory, notices, sources, attributes, time }, { findings }]) => (
         <>
-          <h2>{machine.host ?? file}</h2>
-          <p class="faint">{[machine.model, machine.time].filter(Boolean).join(" · ")}</p>
-          <ul class="inventory">
-            {machine.inventory.map(({ count, noun, name, node }) => (
-              <li key={node}>
-                <a href={href({ view: "device", node })}>
-                  {count} × {noun}
-                </a>{" "}
-                {name}
-              </li>
-            ))}
-          </ul>
-          <h3>Health</h3>
-          <FindingList findings={findings.slice(0, MOST_FINDINGS)} brief />
-          <p>
-            <a href={href({ view: "findings" })}>
-              Findings: {findings.length}. Rules passed: {passed.length}. Not checked: {notChecked.length}.
-            </a>
-          </p>
-          {machine.notices.length > 0 && <h3>Keep in mind</h3>}
-          <Notices notices={machine.notices} />
-          <h3>Sources</h3>
-          <Pairs
-            pairs={machine.sources.map(({ kind, status, reason, origin }) => [kind, `${status}: ${reason ?? origin}`])}
-          />
-          {machine.attributes.length > 0 && <h3>System</h3>}
-          <Pairs
-            pairs={machine.attributes.map(({ name, value, unit, note }) => [
-              name,
-              value === null ? note : `${value} ${unit ?? ""}`,
-            ])}
-          />
-          <div class="row">
-            <SaveButton name={savedName(file, "snapshot.json")} content={() => worker.reportFile(subject, "import")}>
-              Save snapshot
-            </SaveButton>
+          <Explained explained={explained} findings={findings} />
+          <FleetFindings file={file} workspace={workspace} besides={findings} />
+          <Section title="Keep in mind" items={notices}>
+            <Notices notices={notices} />
+          </Section>
+          <Next explained={explained} />
+          <PasteField label="Paste more output of this machine" action="Add it" onPaste={add}>
+            <Picker onPick={add}>Add files</Picker>
             {others.length > 0 && (
               <Select
-                label="Merge with"
+                label="Join with"
                 value=""
-                choices={[["", "Merge with…"], ...others]}
-                onChoose={(other) => workspace.merge([file, other])}
+                choices={[["", "Join with…"], ...others]}
+                onChoose={(other) => workspace.act(() => worker.join([file, other]))}
               />
             )}
+          </PasteField>
+          <Section title="Parts" items={inventory}>
+            <ul class="inventory">
+              {inventory.map(({ count, noun, name, node }) => (
+                <li key={node}>
+                  <a href={href({ view: "device", node })}>
+                    {count} × {noun}
+                  </a>{" "}
+                  {name}
+                </li>
+              ))}
+            </ul>
+          </Section>
+          <h3>Sources</h3>
+          <Pairs
+            pairs={[
+              ["collected", time],
+              ...sources.map(({ kind, status, reason, origin }): [string, string] => [
+                kind,
+                `${status}: ${reason ?? origin}`,
+              ]),
+            ]}
+          />
+          <Section title="System" items={attributes}>
+            <Pairs pairs={attributes.map((attribute) => [attribute.name, attributeValue(attribute)])} />
+          </Section>
+          <div class="row">
+            <SaveJson of={file} report={["explain", subject]} />
+            <SaveButton name={savedName(file, "snapshot.json")} content={() => worker.snapshotFile(subject)}>
+              Save snapshot
+            </SaveButton>
           </div>
         </>
       )}

@@ -1,9 +1,20 @@
 // Small pieces that several views use.
 
 import type { ComponentChildren } from "preact";
-import type { Severity } from "../../api/index.js";
+import { useRef, useState } from "preact/hooks";
+import type { BitField, Severity } from "../../api/index.js";
 import { SEVERITY_SIGNS } from "../../wording/words.js";
-import { type Answer, save } from "../client.js";
+import { type Answer, save, savedName, worker } from "../client.js";
+import { fileInputs, pastedInputs } from "../inputs.js";
+import { href, type Route } from "../route.js";
+import type { Input } from "../worker/inputs.js";
+import type { SavedReport } from "../worker/saved.js";
+
+export const dropPreview = (): void => document.getElementById("preview")?.remove();
+
+/** Whether keys and pastes are this element's own. */
+export const isField = (target: EventTarget | null): boolean =>
+  target instanceof Element && target.matches("textarea, input[type=search], input[type=text]");
 
 export function Sign({ severity }: { severity: Severity }) {
   return (
@@ -34,6 +45,178 @@ export function SaveButton({
     <button type="button" onClick={onClick}>
       {children}
     </button>
+  );
+}
+
+/** `of` names the saved file. */
+export function SaveJson({
+  of,
+  report,
+  children = "Save JSON",
+}: {
+  of: string;
+  report: SavedReport;
+  children?: string;
+}) {
+  return (
+    <SaveButton name={savedName(of, `${report[0]}.json`)} content={() => worker.reportFile(report)}>
+      {children}
+    </SaveButton>
+  );
+}
+
+interface PickerProps {
+  onPick(inputs: Input[]): void;
+  takes?: "one" | "many" | "folder";
+  children: string;
+}
+
+export function Picker({ onPick, takes = "many", children }: PickerProps) {
+  const input = useRef<HTMLInputElement>(null);
+  const pick = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    const inputs = fileInputs(currentTarget.files ?? []);
+    if (inputs.length > 0 || takes === "folder") onPick(inputs);
+    // So that the same file can be picked again.
+    currentTarget.value = "";
+  };
+  return (
+    <>
+      <button type="button" onClick={() => input.current?.click()}>
+        {children}
+      </button>
+      <input
+        ref={input}
+        type="file"
+        multiple={takes !== "one"}
+        hidden
+        onChange={pick}
+        {...(takes === "folder" && { webkitdirectory: true })}
+      />
+    </>
+  );
+}
+
+interface PasteProps {
+  label: string;
+  action: string;
+  onPaste(inputs: Input[]): void;
+  children?: ComponentChildren;
+}
+
+export function PasteField({ label, action, onPaste, children }: PasteProps) {
+  const [text, setText] = useState("");
+  return (
+    <div class="paste">
+      <textarea
+        aria-label={label}
+        placeholder={label}
+        rows={3}
+        wrap="off"
+        spellcheck={false}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <div class="row">
+        <button type="button" disabled={!text.trim()} onClick={() => onPaste(pastedInputs(text))}>
+          {action}
+        </button>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** Something that bears on what is shown, and that can be taken away. */
+export function Chip({ what, name, onRemove }: { what: string; name: string; onRemove(): void }) {
+  return (
+    <span class="chip">
+      <span class="faint">{what}</span> <span title={name}>{name}</span>
+      <button type="button" aria-label={`Remove ${name}`} onClick={onRemove}>
+        ×
+      </button>
+    </span>
+  );
+}
+
+export interface Tab {
+  title: string;
+  to: Partial<Route> & Pick<Route, "view">;
+  /** Its badge counts those that are more than information. Worst first. */
+  entries?: { severity: Severity }[];
+}
+
+export function Tabs({ tabs, current }: { tabs: Tab[]; current: Route["view"] }) {
+  return (
+    <nav class="tabs" aria-label="Views">
+      {tabs.map(({ title, to, entries = [] }) => {
+        const faults = entries.filter(({ severity }) => severity !== "info");
+        return (
+          <a
+            key={title}
+            class={`${to.view}-tab`}
+            href={href(to)}
+            aria-current={to.view === current ? "page" : undefined}
+          >
+            {title}
+            {faults.length > 0 && <span class={`count ${faults[0].severity}`}>{faults.length}</span>}
+          </a>
+        );
+      })}
+    </nav>
+  );
+}
+
+/** The first `most` of a list, and a button for as many more each time. */
+export function Some<T>({
+  of,
+  most,
+  what,
+  children,
+}: {
+  of: T[];
+  most: number;
+  what: string;
+  children(item: T): ComponentChildren;
+}) {
+  const [shown, setShown] = useState(most);
+  return (
+    <>
+      {of.slice(0, shown).map(children)}
+      {of.length > shown && (
+        <button type="button" class="more" onClick={() => setShown(shown * 4)}>
+          {of.length - shown} more {what}…
+        </button>
+      )}
+    </>
+  );
+}
+
+/** Commands are quoted in messages as they are in Markdown. */
+export function Prose({ text }: { text: string }) {
+  const pieces = text.split("`");
+  return (
+    <>{pieces.length % 2 === 0 ? text : pieces.map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}</>
+  );
+}
+
+/** A heading and what is under it, or nothing if there are no `items`. */
+export function Section({ title, items, children }: { title: string; items: unknown[]; children: ComponentChildren }) {
+  return items.length === 0 ? null : (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+export function Remedy({ cost, remedy }: { cost?: string; remedy: string }) {
+  return (
+    <>
+      {cost && <p class="faint">{cost}</p>}
+      <p>
+        <em>Do:</em> <Prose text={remedy} />
+      </p>
+    </>
   );
 }
 
@@ -93,7 +276,7 @@ interface EntryProps {
 }
 
 /** A finding or a change. */
-export function Entry({ severity, title, href, children }: EntryProps) {
+export function Entry({ severity, title, href: target, children }: EntryProps) {
   const content = (
     <>
       <Sign severity={severity} />
@@ -105,8 +288,8 @@ export function Entry({ severity, title, href, children }: EntryProps) {
   );
   return (
     <li>
-      {href ? (
-        <a class="entry" href={href}>
+      {target ? (
+        <a class="entry" href={target}>
           {content}
         </a>
       ) : (
@@ -120,7 +303,9 @@ export function Notices({ notices }: { notices: string[] }) {
   return notices.length === 0 ? null : (
     <ul class="notices">
       {notices.map((notice) => (
-        <li key={notice}>{notice}</li>
+        <li key={notice}>
+          <Prose text={notice} />
+        </li>
       ))}
     </ul>
   );
@@ -130,12 +315,52 @@ export function Pairs({ pairs }: { pairs: [string, ComponentChildren][] }) {
   const known = pairs.filter(([, value]) => value || value === 0);
   return (
     <dl class="pairs">
-      {known.map(([name, value]) => (
-        <div key={name}>
+      {known.map(([name, value], at) => (
+        <div key={`${name} ${at}`}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{typeof value === "string" ? <Prose text={value} /> : value}</dd>
         </div>
       ))}
     </dl>
+  );
+}
+
+export function Bits({ fields }: { fields: BitField[] }) {
+  return (
+    <table class="bits">
+      <thead>
+        <tr>
+          <th>Bits</th>
+          <th>Value</th>
+          <th>Field</th>
+          <th>Means</th>
+        </tr>
+      </thead>
+      <tbody>
+        {fields.map(({ bits, binary, name, meaning }) => (
+          <tr key={bits} class={binary.includes("1") ? undefined : "faint"}>
+            <td>{bits}</td>
+            <td>
+              <code>{binary}</code>
+            </td>
+            <td>{name}</td>
+            <td>{meaning}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Findings that lead nowhere. */
+export function Faults({ faults }: { faults: { severity: Severity; rule: string; message: string }[] }) {
+  return (
+    <ul class="entries faults">
+      {faults.map(({ severity, rule, message }) => (
+        <Entry key={rule + message} severity={severity} title={rule}>
+          <p class="message">{message}</p>
+        </Entry>
+      ))}
+    </ul>
   );
 }

@@ -1,26 +1,29 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PathReport } from "../../api/index.js";
-import { wordMeaning } from "../../wording/link-words.js";
-import { hopTitle, isRoot, narrowestHop, narrowestText, switchCount, wireText } from "../../wording/paths.js";
-import { formatBandwidth } from "../../wording/words.js";
+import { hopTitle, isRoot, narrowestHops, pathHeadline, pathRemarks, wireText } from "../../wording/paths.js";
+import { capitalized, deviceTitle } from "../../wording/words.js";
 import { useAnswer, worker } from "../client.js";
-import { type FileRoute, subjectOf } from "../route.js";
-import { Awaited } from "./parts.js";
+import { type FileRoute, shownFile, subjectOf } from "../route.js";
+import { Awaited, Bits, Faults, Prose, SaveJson } from "./parts.js";
 
-function Hops({ path }: { path: PathReport }) {
+export function Hops({ path }: { path: PathReport }) {
+  const { from, to, hops } = path;
+  const narrowest = narrowestHops(path);
   return (
     <ol class="hops">
-      {path.hops.map((hop, at) => {
-        const [wire, isNarrowest] = [wireText(path, at), narrowestHop(path) === at];
+      {hops.map((hop, at) => {
+        const end = at === 0 ? from : at === hops.length - 1 ? to : undefined;
         return (
           <li key={`${hop.role} ${hop.address} ${hop.label} ${hop.numa}`}>
             {at > 0 && (
-              <span class={isNarrowest ? "via narrowest" : "via"}>
-                {wire}
-                {isNarrowest && ", narrowest"} →
+              <span class={narrowest.includes(at) ? "via narrowest" : "via"}>
+                {wireText(path, at)}
+                {narrowest.includes(at) && ", narrowest"} →
               </span>
             )}
             <span class={hop.role.endsWith("-port") ? "hop faint" : "hop"} title={[hop.name, ...hop.notes].join("\n")}>
-              <strong>{hopTitle(hop)}</strong> {hop.address ?? (isRoot(hop) && hop.numa)}
+              <strong>{end ? deviceTitle(end) : hopTitle(hop)}</strong> {end?.slot && `slot ${end.slot} `}
+              {hop.address ?? (isRoot(hop) && hop.numa)}
             </span>
           </li>
         );
@@ -29,45 +32,54 @@ function Hops({ path }: { path: PathReport }) {
   );
 }
 
-function Summary({ path }: { path: PathReport }) {
-  const { from, to, link, pcie, fabricBandwidth, peerAccess } = path;
-  const explained = (word: string | null): string => [word ?? "?", wordMeaning(word)].filter(Boolean).join(", ");
-  return (
-    <>
-      <h2>
-        {from.label} to {to.label}
-      </h2>
-      {link !== pcie && (
-        <p>
-          Best link: {explained(link)}
-          {fabricBandwidth && `, ${formatBandwidth(fabricBandwidth)} each way`}.
-        </p>
-      )}
-      <p>
-        Over PCIe: {explained(pcie)}; {switchCount(path)}. {narrowestText(path)}{" "}
-        {peerAccess === false && "Peer access is not possible."}
-      </p>
-    </>
-  );
-}
-
 export function Path({ route }: { route: FileRoute }) {
-  const [subject, { from, to }] = [subjectOf(route), route];
+  const [subject, { from, to, metric }] = [subjectOf(route), route];
   const isChosen = from !== undefined && to !== undefined;
   const answer = useAnswer([subject, from, to], () => (isChosen ? worker.path(subject, from, to) : undefined));
+  const section = useRef<HTMLElement>(null);
+  // In a narrow window it lies below the matrix.
+  useLayoutEffect(() => {
+    if (answer.value) section.current?.querySelector(".hops")?.scrollIntoView({ block: "nearest" });
+  }, [answer.value]);
   return (
-    <section class="path" aria-label="Path" aria-live="polite">
+    <section ref={section} class={isChosen ? "path chosen" : "path"} aria-label="Path" aria-live="polite">
       {isChosen ? (
         <Awaited answer={answer}>
-          {(path) => (
-            <>
-              <Summary path={path} />
-              <Hops path={path} />
-            </>
-          )}
+          {({ report, bits, reasons }) => {
+            const remarks = pathRemarks(report).join(" ");
+            const reason = reasons[metric];
+            return (
+              <>
+                <h2>{pathHeadline(report)}</h2>
+                {reason && !remarks.includes(reason) && (
+                  <p class="reason">
+                    <Prose text={`${capitalized(reason)}.`} />
+                  </p>
+                )}
+                <p>
+                  <Prose text={remarks} />
+                </p>
+                <Hops path={report} />
+                <Faults faults={report.findings ?? []} />
+                {bits && (
+                  <details>
+                    <summary>The mask, bit by bit</summary>
+                    <Bits fields={bits} />
+                  </details>
+                )}
+                <div class="row">
+                  <SaveJson of={shownFile(route)} report={["path", subject, from, to]}>
+                    Save the path
+                  </SaveJson>
+                </div>
+              </>
+            );
+          }}
         </Awaited>
       ) : (
-        <p class="faint">Choose a cell of the matrix to light its path and list its hops.</p>
+        <p class="faint">
+          Choose a cell of the matrix to light its path and list its hops, or to see why it is not known.
+        </p>
       )}
     </section>
   );

@@ -1,7 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAnswer, worker } from "../client.js";
 import { type FileRoute, go, subjectOf } from "../route.js";
-import type { Match } from "../worker/reports.js";
+import type { Match } from "../worker/search.js";
+import { isField } from "./parts.js";
 
 export function Search({ route }: { route: FileRoute }) {
   const subject = subjectOf(route);
@@ -12,7 +13,7 @@ export function Search({ route }: { route: FileRoute }) {
 
   useLayoutEffect(() => {
     const focusOnSlash = (event: KeyboardEvent): void => {
-      if (event.key !== "/" || event.target === input.current) return;
+      if (event.key !== "/" || isField(event.target)) return;
       event.preventDefault();
       input.current?.focus();
     };

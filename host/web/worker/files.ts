@@ -1,33 +1,27 @@
 // The files that are open, and what has been worked out about them.
 
-import { needsStream, openStream } from "../../analysis/open/stream.js";
 import {
-  analyze,
   type CheckReport,
   check,
   type DiffReport,
   diff,
   InputError,
   type Machine,
-  open,
+  type Policy,
 } from "../../api/index.js";
 import { compare } from "../../core/compare.js";
 import type { MachineNode } from "../../core/machine.js";
 import type { Side } from "../../render/picture/marks.js";
-import { naming } from "../../snapshot/errors.js";
-import type { Snapshot } from "../../snapshot/generated/snapshot.js";
-import { enforceLimit } from "../../snapshot/limits.js";
-
-export interface Input {
-  name: string;
-  content: Blob | string;
-}
 
 export interface OpenFile {
   /** Its name, made unique. */
   id: string;
   host: string | null;
   time: string | null;
+  /** When the file was last written. */
+  modified?: number;
+  /** What the fleet calls it, if it was opened from there. */
+  node?: string;
 }
 
 /** What the page is looking at: a file, or one side of its comparison with an earlier one. */
@@ -47,53 +41,59 @@ export interface Compared {
   counterparts: Map<MachineNode, MachineNode>;
 }
 
-const machines = new Map<string, Machine>();
-const checks = new WeakMap<Machine, CheckReport>();
+const files = new Map<string, { file: OpenFile; name: string; machine: Machine }>();
+let policy: { name: string; rules: Policy } | undefined;
+let checks = new WeakMap<Machine, CheckReport>();
 let lastComparison: (Compared & { peers?: boolean }) | undefined;
 
-export async function readMachine({ name, content }: Input): Promise<Machine> {
-  const snapshot = typeof content === "string" ? open(content, name) : await openBlob(content, name);
-  return naming(name, () => analyze(snapshot));
+export const openFiles = (): OpenFile[] => [...files.values()].map(({ file }) => file);
+export const currentPolicy = (): typeof policy => policy;
+
+export function setPolicy(chosen: typeof policy): void {
+  [policy, checks, lastComparison] = [chosen, new WeakMap(), undefined];
 }
 
-async function openBlob(blob: Blob, name: string): Promise<Snapshot> {
-  const head = new Uint8Array(await blob.slice(0, 4096).arrayBuffer());
-  if (needsStream(head, blob.size)) return openStream(blob.stream(), name);
-  naming(name, () => enforceLimit("fileBytes", blob.size, "bytes"));
-  return open(new Uint8Array(await blob.arrayBuffer()), name);
-}
-
-export function failureMessage(name: string, error: unknown): string {
-  return error instanceof InputError ? error.message : `${name}: could not be read (${(error as Error).message})`;
-}
-
-export function addMachine(name: string, machine: Machine): OpenFile {
+/** Gives its id. A file that is open already is not opened twice, unless it is among those to keep `apart` from. */
+export function addMachine(
+  name: string,
+  machine: Machine,
+  details: Pick<OpenFile, "modified" | "node"> = {},
+  apart: string[] = [],
+): string {
+  const isSame = (other: Machine): boolean => JSON.stringify(other.snapshot) === JSON.stringify(machine.snapshot);
+  const known = [...files.values()].find(
+    (open) =>
+      open.name === name && open.file.node === details.node && !apart.includes(open.file.id) && isSame(open.machine),
+  );
+  if (known) return known.file.id;
   let id = name;
-  for (let copy = 2; machines.has(id); copy++) id = `${name} (${copy})`;
-  machines.set(id, machine);
-  return { id, host: machine.host, time: machine.snapshot.time };
+  for (let copy = 2; files.has(id); copy++) id = `${name} (${copy})`;
+  files.set(id, { file: { id, host: machine.host, time: machine.snapshot.time, ...details }, name, machine });
+  return id;
 }
 
-export function isStillOpen(file: OpenFile | undefined): boolean {
-  return file !== undefined && machines.has(file.id);
-}
-
-export function closeFile(id: string): void {
-  machines.delete(id);
+export function closeFiles(isClosed: (file: OpenFile) => boolean): void {
+  for (const { id } of openFiles().filter(isClosed)) files.delete(id);
 }
 
 export function machineNamed(id: string): Machine {
-  const machine = machines.get(id);
-  if (!machine) throw new InputError(`${id} is not open`);
-  return machine;
+  const open = files.get(id);
+  if (!open) throw new InputError(`${id} is not open`);
+  return open.machine;
 }
 
 export function shownMachine({ file, against, side }: Subject): Machine {
   return machineNamed(against !== undefined && side === "before" ? against : file);
 }
 
+export function nodeOf(subject: Subject, index: number): MachineNode {
+  const node = shownMachine(subject).nodes[index];
+  if (!node) throw new InputError("this file has no such device");
+  return node;
+}
+
 export function findingsOf(machine: Machine): CheckReport {
-  if (!checks.has(machine)) checks.set(machine, check(machine));
+  if (!checks.has(machine)) checks.set(machine, check(machine, { policy: policy?.rules }));
   return checks.get(machine) as CheckReport;
 }
 
@@ -105,7 +105,8 @@ export function comparisonOf({ file, against, peers }: Subject): Compared | unde
       [old, now] as const,
       [now, old] as const,
     ]);
-    lastComparison = { before, after, peers, report: diff(before, after, { peers }), counterparts: new Map(pairs) };
+    const report = diff(before, after, { peers, policy: policy?.rules });
+    lastComparison = { before, after, peers, report, counterparts: new Map(pairs) };
   }
   return lastComparison;
 }

@@ -1,116 +1,142 @@
-// A folder of snapshots. Only a digest of each node is kept; a node is read again when it is opened.
+// Many snapshots, and the listings of their network. Only a digest of each node is kept; a node is read again when
+// it is opened.
 
 import type { FleetNode } from "../../analysis/fleet/digest.js";
-import { newestOfEach } from "../../analysis/fleet/hosts.js";
-import { readNodes, reportFleet } from "../../analysis/fleet/index.js";
-import { jsonLines, plainChunks } from "../../analysis/open/json-lines.js";
-import { type FleetReport, type FleetSource, InputError, open } from "../../api/index.js";
-import { enforceLimit } from "../../snapshot/limits.js";
-import { isGzip } from "../../sources/archive/decompress.js";
-import { addMachine, type Input, isStillOpen, machineNamed, type OpenFile } from "./files.js";
+import { byHost, newestOfEach } from "../../analysis/fleet/hosts.js";
+import { readNodes, reportFleet, type Unreadable } from "../../analysis/fleet/index.js";
+import { reportHistory } from "../../analysis/history/index.js";
+import { judgeWithNodes, type ReadNodes } from "../../analysis/network/index.js";
+import { reportNetwork } from "../../analysis/network/report.js";
+import {
+  type Cabling,
+  type FleetReport,
+  type HistoryReport,
+  InputError,
+  type Machine,
+  type NetworkReport,
+  type Policy,
+} from "../../api/index.js";
+import { type Input, linesOf, snapshotOf } from "./inputs.js";
+import { tell } from "./progress.js";
 
-/** Only workers have it, and the DOM's types leave it out. */
-declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+export type FleetView = "fleet" | "history" | "network";
+/** A file, or a machine that has been read already. */
+export type Member = Input & { machine?: Machine };
 
-const [FIRST_CHUNK_BYTES, CHUNK_BYTES] = [1 << 17, 1 << 20];
-const PROGRESS_MILLISECONDS = 100;
+export interface FleetSummary {
+  name: string;
+  /** Those that it has the files for. */
+  views: FleetView[];
+  listings: string[];
+  /** How many files lie in folders within it. */
+  nested: number;
+}
 
-let current: { report: FleetReport; nodes: Map<string, FleetNode>; opened: Map<string, OpenFile> } | undefined;
-
-function bytesOf(blob: Blob): Uint8Array {
-  enforceLimit("fileBytes", blob.size, "bytes");
-  try {
-    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
-  } catch {
-    throw new InputError("it cannot be read, or has changed since its folder was opened");
+function digestAll(members: Member[], policy: Policy | undefined, stage: string): ReadNodes<FleetNode> {
+  const nodes: FleetNode[] = [];
+  const unreadable: Unreadable[] = [];
+  // The list grows by the lines of each JSON Lines file, which fails to open as one snapshot.
+  const queue = [...members];
+  for (const [done, member] of queue.entries()) {
+    tell(stage, done, queue.length);
+    const source = { name: member.name, open: () => member.machine ?? snapshotOf(member) };
+    const read = readNodes([source], policy, { forNetwork: true });
+    const lines = read.nodes.length === 0 && done < members.length && linesOf(member);
+    for (const line of lines || []) queue.push(line);
+    nodes.push(...read.nodes);
+    if (!lines) unreadable.push(...read.unreadable);
   }
+  return { nodes, unreadable };
 }
 
-function* chunksOf(blob: Blob): Generator<Uint8Array> {
-  for (let [start, end] = [0, FIRST_CHUNK_BYTES]; start < blob.size; [start, end] = [end, end + CHUNK_BYTES]) {
-    yield bytesOf(blob.slice(start, end));
+export class Fleet {
+  /** As `fleet` reads a folder: without the folders within it. */
+  readonly read: ReadNodes<FleetNode>;
+  readonly report: FleetReport;
+  readonly network?: NetworkReport;
+  private past?: { report: HistoryReport; nodes: FleetNode[] };
+
+  /** `earlier` saves reading the same files under the same policy again. */
+  constructor(
+    readonly name: string,
+    readonly members: Member[],
+    readonly cablings: Cabling[],
+    readonly policy: Policy | undefined,
+    earlier?: Fleet,
+  ) {
+    const own = members.filter(({ isNested }) => !isNested);
+    const isRead = earlier?.members === members && earlier.policy === policy;
+    this.read = isRead ? earlier.read : digestAll(own, policy, `Reading ${name}`);
+    tell("Comparing the nodes");
+    const network = cablings.length > 0 ? cablings : undefined;
+    this.report = reportFleet(this.read.nodes, this.read.unreadable, { policy, network });
+    this.network = network && reportNetwork(judgeWithNodes(network, this.forNetwork, { policy }));
   }
-}
 
-/** Undefined unless it is JSON Lines. What is wrong with a file is told when it is opened. */
-function linesOf({ name, content }: Input): Input[] | undefined {
-  let blob = new Blob([content]);
-  try {
-    const lines = jsonLines(chunksOf(blob), name);
-    if (lines && isGzip(bytesOf(blob.slice(0, 2))))
-      blob = new Blob(Array.from(plainChunks(chunksOf(blob)), (chunk) => new Blob([chunk as BlobPart])));
-    return lines?.map(({ name, range: [offset, length] }) => ({ name, content: blob.slice(offset, offset + length) }));
-  } catch {
-    return undefined;
+  /** Where no snapshot can be read, the cables still can. */
+  get forNetwork(): ReadNodes<FleetNode> {
+    return this.read.nodes.length > 0 ? this.read : { nodes: [], unreadable: [] };
   }
-}
 
-export const holdsFleet = (inputs: Input[]): boolean => inputs.some(linesOf);
-
-function* withProgress<T>(items: T[], tell: (done: number, total: number) => void): Generator<T> {
-  let told = -Infinity;
-  for (const [done, item] of items.entries()) {
-    if (performance.now() - told > PROGRESS_MILLISECONDS) {
-      told = performance.now();
-      tell(done, items.length);
-    }
-    yield item;
+  get summary(): FleetSummary {
+    const { name, members, cablings, read } = this;
+    const nested = members.filter(({ isNested }) => isNested).length;
+    const hasPast = nested > 0 || byHost(read.nodes.filter(({ time }) => time)).some(({ length }) => length > 1);
+    const has = { fleet: members.length > nested, history: hasPast, network: cablings.length > 0 };
+    const views = (["fleet", "history", "network"] as const).filter((view) => has[view]);
+    return { name, views, listings: cablings.map((cabling) => cabling.name), nested };
   }
-}
 
-function survey(sources: Iterable<FleetSource>, opened: OpenFile[] = []): FleetReport {
-  const { nodes, unreadable } = readNodes(sources);
-  current = {
-    report: reportFleet(nodes, unreadable, {}),
-    nodes: new Map(newestOfEach(nodes, []).map((node) => [node.host, node])),
-    opened: new Map(opened.map((file) => [file.id, file])),
-  };
-  return current.report;
-}
+  /** The snapshots of one host are a history first. */
+  get firstView(): FleetView {
+    const { views } = this.summary;
+    return views.includes("history") && byHost(this.read.nodes).length === 1 && this.read.nodes.length > 1
+      ? "history"
+      : views[0];
+  }
 
-export function readFleet(inputs: Input[], tell: (done: number, total: number) => void): FleetReport {
-  const sources = inputs
-    // A name that starts with a dot is a snapshot still being written.
-    .filter(({ name }) => !/\/\./.test(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((input) => linesOf(input) ?? input)
-    .map(({ name, content }) => ({
-      name,
-      open: () => open(typeof content === "string" ? content : bytesOf(content), name),
+  /** As `history` reads a folder: with the folders within it. */
+  get history(): { report: HistoryReport; nodes: FleetNode[] } {
+    if (this.past) return this.past;
+    const { members, policy, read } = this;
+    const nested = digestAll(
+      members.filter(({ isNested }) => isNested),
+      policy,
+      "Reading the folders within",
+    );
+    const nodes = [...read.nodes, ...nested.nodes];
+    let done = 0;
+    const counted = nodes.map((node) => ({
+      ...node,
+      load: () => {
+        tell("Following each host", done++, nodes.length);
+        return node.load();
+      },
     }));
-  if (sources.length === 0) throw new InputError("there are no snapshots in that folder");
-  return survey(withProgress(sources, tell));
-}
+    this.past = { report: reportHistory(counted, [...read.unreadable, ...nested.unreadable], { policy }), nodes };
+    return this.past;
+  }
 
-export function fleetOfFiles(files: OpenFile[]): FleetReport {
-  const sources = files
-    .map(({ id }) => [id, machineNamed(id)] as const)
-    .map(([name, machine]) => ({ name, open: () => machine }));
-  return survey(sources, files);
-}
+  /** An outlier's peer, a node of the group that it ties with, or another of its own group. */
+  private peerOf(host: string): string | undefined {
+    const { outliers, groups, ties } = this.report;
+    const group = groups.find(({ hosts }) => hosts.includes(host));
+    const rival = ties
+      .find(({ fingerprints }) => fingerprints.includes(group?.fingerprint ?? ""))
+      ?.fingerprints.find((one) => one !== group?.fingerprint);
+    const candidates = [
+      outliers.find((outlier) => outlier.host === host)?.peer,
+      groups.find(({ fingerprint, standing }) => fingerprint === rival && standing === "tie")?.hosts[0],
+      ...(group?.hosts.slice(0, 2) ?? []),
+    ];
+    return candidates.find((peer) => peer !== undefined && peer !== host);
+  }
 
-/** An outlier's peer, a node of the group that it ties with, or another of its own group. */
-function peerOf({ outliers, groups, ties }: FleetReport, host: string): string | undefined {
-  const group = groups.find(({ hosts }) => hosts.includes(host));
-  const rival = ties
-    .find(({ fingerprints }) => fingerprints.includes(group?.fingerprint ?? ""))
-    ?.fingerprints.find((one) => one !== group?.fingerprint);
-  const candidates = [
-    outliers.find((outlier) => outlier.host === host)?.peer,
-    groups.find(({ fingerprint, standing }) => fingerprint === rival && standing === "tie")?.hosts[0],
-    ...(group?.hosts.slice(0, 2) ?? []),
-  ];
-  return candidates.find((peer) => peer !== undefined && peer !== host);
-}
-
-/** Opens a node and, if it has one, the peer to hold it against. */
-export function openNode(host: string): OpenFile[] {
-  if (!current) return [];
-  const { report, nodes, opened } = current;
-  return [host, peerOf(report, host)].flatMap((name) => {
-    const node = name === undefined ? undefined : nodes.get(name);
-    if (!node) return [];
-    if (!isStillOpen(opened.get(node.file))) opened.set(node.file, addMachine(node.file, node.load()));
-    return opened.get(node.file) ?? [];
-  });
+  /** A node and, if it has one, the peer to hold it against. */
+  withPeer(host: string): FleetNode[] {
+    const nodes = newestOfEach(this.read.nodes, []);
+    const found = [host, this.peerOf(host)].map((name) => nodes.find((node) => node.host === name));
+    if (!found[0]) throw new InputError(`there is no snapshot of ${host}`);
+    return found.filter((node) => node !== undefined);
+  }
 }

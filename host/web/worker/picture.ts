@@ -1,4 +1,5 @@
-import { type Mark, type PathKeys, Picture, type Theme } from "../../render/picture/index.js";
+import { type Mark, Picture, type Theme } from "../../render/picture/index.js";
+import { lightPath } from "../../render/picture/light.js";
 import { changeMarks, findingMarks, missingDevices } from "../../render/picture/marks.js";
 import { comparisonOf, findingsOf, type Subject, shownMachine } from "./files.js";
 
@@ -9,9 +10,11 @@ export interface PictureRequest extends Subject {
   node?: number;
   from?: number;
   to?: number;
+  /** The width that the picture may have. */
+  room?: number;
 }
 
-export interface PictureView extends PathKeys {
+export interface PictureView {
   svg: string;
   selected?: string;
 }
@@ -23,28 +26,28 @@ export function marksOf(subject: Subject, findings = false): Mark[] {
     : findingMarks(machine, findingsOf(machine).findings);
 }
 
-function draw(request: PictureRequest): Picture {
-  const { all, node, from, to, side, findings } = request;
-  const comparison = comparisonOf(request);
-  return new Picture(shownMachine(request), {
+function draw(request: PictureRequest, theme?: Theme): PictureView {
+  const { all, node, from, to, side, findings, peers, room } = request;
+  const [machine, comparison] = [shownMachine(request), comparisonOf(request)];
+  const showsMissing = comparison && !findings && side !== "before";
+  const marks = marksOf(request, findings);
+  const [a, b, chosen] = [from, to, node].map((index) => machine.nodes[index ?? -1]);
+  const whole = new Picture(machine, {
     all,
-    reveal: [node, from, to].filter((index) => index !== undefined),
-    marks: marksOf(request, findings),
-    ghosts:
-      comparison && !findings && side !== "before" ? missingDevices(comparison.before, comparison.report.changes) : [],
+    room,
+    marks,
+    reveal: [a, b, chosen].flatMap((one) => one?.index ?? []),
+    ghosts: showsMissing ? missingDevices(comparison.before, comparison.report.changes, peers) : [],
   });
+  // Where the machine does not fit, the two ends of a path would lie far apart.
+  const drawn =
+    a && b && whole.isCramped && !all ? new Picture(machine, { room, marks, only: [a.index, b.index] }) : whole;
+  const svg = drawn.toSvg(theme);
+  return { svg: a && b ? lightPath(svg, drawn.pathKeys(a, b)) : svg, selected: drawn.keyOf(node ?? -1) };
 }
 
-export function picture(request: PictureRequest): PictureView {
-  const drawn = draw(request);
-  const [from, to] = [request.from, request.to].map((index) => shownMachine(request).nodes[index ?? -1]);
-  return {
-    svg: drawn.toSvg(),
-    selected: drawn.keyOf(request.node ?? -1),
-    ...(from && to ? drawn.pathKeys(from, to) : { lit: [], narrowest: [] }),
-  };
-}
+export const picture = (request: PictureRequest): PictureView => draw(request);
 
-export function pictureFile(request: PictureRequest, theme: Theme): string {
-  return draw(request).toSvg(theme);
-}
+/** Whole, however narrow the window is. */
+export const pictureFile = (request: PictureRequest, theme: Theme): string =>
+  draw({ ...request, room: undefined }, theme).svg;

@@ -1,57 +1,77 @@
-// What the side panel shows.
+// What the side panel shows of one machine: the commands' reports, in the commands' words.
 
+import { decodeBits } from "../../analysis/evidence/bits.js";
 import { nodeEvidence } from "../../analysis/evidence/index.js";
-import { deviceNames } from "../../analysis/find-device.js";
+import { type Basis, doubtOfOrder } from "../../analysis/join/sequence.js";
+import { selectDevices } from "../../analysis/matrix.js";
 import { pathBetween } from "../../analysis/path.js";
-import { nodeNotes } from "../../analysis/summaries.js";
+import { nodeNotes, summarizeDevice } from "../../analysis/summaries.js";
 import {
+  type BitField,
+  type Change,
   type CheckReport,
-  type DiffReport,
   describe,
   type EvidenceReport,
-  matrix,
+  type ExplainReport,
+  explain,
+  type Finding,
+  InputError,
   type PathReport,
   type ShowReport,
-  serializeSnapshot,
 } from "../../api/index.js";
-import type { MachineNode } from "../../core/machine.js";
-import { groupBy } from "../../model/collections.js";
-import { changedNodes, nodeAt, type Side } from "../../render/picture/marks.js";
-import { InputError } from "../../snapshot/errors.js";
-import { brief, noun } from "../../wording/words.js";
-import { comparisonOf, findingsOf, type Subject, shownMachine } from "./files.js";
-import type { DeviceSet } from "./matrix.js";
+import type { Machine, MachineNode } from "../../core/machine.js";
+import { distinct, groupBy } from "../../model/collections.js";
+import { explainOutline } from "../../render/explain.js";
+import { changedNodes, findingNodes, type Side } from "../../render/picture/marks.js";
+import { checkVerdict } from "../../render/text/check.js";
+import { diffVerdict } from "../../render/text/diff.js";
+import { ACL_TOPOLOGY } from "../../sources/acl/index.js";
+import { brief, capitalized, deviceTitle, noun } from "../../wording/words.js";
+import { comparisonOf, currentPolicy, findingsOf, nodeOf, type Subject, shownMachine } from "./files.js";
+import { reasonsBetween } from "./matrix.js";
+
+type Explained = ReturnType<typeof explainOutline> & { report: ExplainReport };
 
 export interface Overview extends Omit<ShowReport, "nodes"> {
+  /** Or why there is no answer. */
+  explained: Explained | string;
   inventory: { count: number; noun: string; name: string; node: number }[];
 }
 
 /** A finding or change, and where its device is. */
 export type Located<T> = T & { node?: number; side?: Side };
-export type Findings = Omit<CheckReport, "findings"> & { findings: Located<CheckReport["findings"][number]>[] };
-export type Changes = Located<DiffReport["changes"][number]>[];
+export type Findings = Omit<CheckReport, "findings"> & { verdict: string; findings: Located<Finding>[] };
+
+export interface Changes {
+  verdict: string;
+  changes: Located<Change>[];
+  notices: string[];
+}
+
+interface Link {
+  node: number;
+  title: string;
+}
 
 export interface Details extends EvidenceReport {
   title: string;
   notes: string[];
   findings: Findings["findings"];
-  changes: Changes;
+  changes: Changes["changes"];
   /** The ports above it that the picture leaves out. */
-  above: { node: number; title: string }[];
+  above: Link[];
+  /** The devices that a path from it may lead to. */
+  others: Link[];
 }
 
-export interface Match {
-  node: number;
-  title: string;
-  detail: string;
-}
-
-const MOST_MATCHES = 12;
-
-function nodeOf(subject: Subject, index: number): MachineNode {
-  const node = shownMachine(subject).nodes[index];
-  if (!node) throw new InputError("this file has no such device");
-  return node;
+function explained(machine: Machine): Overview["explained"] {
+  try {
+    const report = explain(machine, { policy: currentPolicy()?.rules });
+    return { ...explainOutline(report), report };
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
 }
 
 export function overview(subject: Subject): Overview {
@@ -64,7 +84,7 @@ export function overview(subject: Subject): Overview {
     return { count: alike.length, noun: noun(first), name: first.name, node: first.index };
   });
   const { nodes: _nodes, ...summary } = describe(machine);
-  return { ...summary, inventory };
+  return { ...summary, inventory, explained: explained(machine) };
 }
 
 export function findings(subject: Subject): Findings {
@@ -72,84 +92,66 @@ export function findings(subject: Subject): Findings {
   const report = findingsOf(machine);
   return {
     ...report,
-    findings: report.findings.map((one) => ({ ...one, node: nodeAt(machine, one.address, one.label)?.index })),
+    verdict: capitalized(checkVerdict(report)),
+    findings: report.findings.map((one) => ({ ...one, node: findingNodes(machine, one)[0]?.index })),
   };
 }
 
-export function changes(subject: Subject): Changes {
+export function changes(subject: Subject): Changes | undefined {
   const comparison = comparisonOf(subject);
-  if (!comparison) return [];
-  return comparison.report.changes.map((change) => {
-    const [now] = changedNodes(comparison.after, change, "after");
-    const [old] = changedNodes(comparison.before, change, "before");
-    return { ...change, node: (now ?? old)?.index, side: now ? "after" : "before" };
-  });
+  if (!comparison) return undefined;
+  const { before, after, report } = comparison;
+  return {
+    verdict: diffVerdict(report),
+    notices: report.notices ?? [],
+    changes: report.changes.map((change) => {
+      const [now] = changedNodes(after, change, "after");
+      const [old] = changedNodes(before, change, "before");
+      return { ...change, node: (now ?? old)?.index, side: now ? "after" : "before" };
+    }),
+  };
+}
+
+export function doubt(subject: Subject, basis?: Basis): string | undefined {
+  const comparison = subject.peers ? undefined : comparisonOf(subject);
+  return comparison && doubtOfOrder(comparison.before, comparison.after, basis);
 }
 
 export function details(subject: Subject, index: number): Details {
   const node = nodeOf(subject, index);
+  const { machine } = node;
   const above: MachineNode[] = [];
   for (let next = node.parent; next; next = next.parent) above.push(next);
   // The picture marks a device for what is wrong with its port too.
   const own = [node, ...(node.parent?.role.endsWith("-port") ? [node.parent] : [])];
+  const isOwn = (nodes: MachineNode[]): boolean => nodes.some((one) => own.includes(one));
+  const ends = node.isEndpoint ? distinct([...selectDevices(machine), ...machine.devices]) : [];
+  const titleOf = (one: MachineNode): string => (one.kind === "nic" ? deviceTitle(summarizeDevice(one)) : brief(one));
   return {
     ...nodeEvidence(node),
-    title: brief(node),
+    title: titleOf(node),
     notes: nodeNotes(node),
-    findings: findings(subject).findings.filter((one) => own.some(({ index }) => index === one.node)),
-    changes: changes(subject).filter((one) =>
-      changedNodes(node.machine, one, subject.side ?? "after").some((changed) => own.includes(changed)),
-    ),
+    findings: findings(subject).findings.filter((one) => isOwn(findingNodes(machine, one))),
+    changes:
+      changes(subject)?.changes.filter((one) => isOwn(changedNodes(machine, one, subject.side ?? "after"))) ?? [],
     above: above.map((one) => ({ node: one.index, title: brief(one) })),
+    others: ends.filter((one) => one !== node).map((one) => ({ node: one.index, title: titleOf(one) })),
   };
 }
 
-export function path(subject: Subject, from: number, to: number): PathReport {
-  return pathBetween(nodeOf(subject, from), nodeOf(subject, to));
+export interface PathAnswer {
+  report: PathReport;
+  /** Of an Ascend pair's mask. */
+  bits?: BitField[];
+  reasons: ReturnType<typeof reasonsBetween>;
 }
 
-/** Whole names first, then parts of names; devices that matter before the rest. */
-export function search(subject: Subject, text: string): Match[] {
-  const wanted = text
-    .trim()
-    .toLowerCase()
-    .replace(/^slot[\s:=]*/, "slot ");
-  if (!wanted) return [];
-  const found = shownMachine(subject).treeOrder.flatMap((node) => {
-    const slots = node.role.endsWith("-port")
-      ? []
-      : (node.slot?.claims ?? []).flatMap(({ name }) => [name, `slot ${name}`]);
-    const others = [...slots, node.name, noun(node), node.part.driver, ...Object.values(node.serials)];
-    const names = [...deviceNames(node), ...others.flatMap((name) => name?.toLowerCase() ?? [])];
-    const name = names.find((one) => one === wanted) ?? names.find((one) => one.includes(wanted));
-    return name === undefined
-      ? []
-      : { node, name, rank: (name === wanted ? 0 : 4) + (node.matters ? 0 : 2) + (node.isEndpoint ? 0 : 1) };
-  });
-  return found
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, MOST_MATCHES)
-    .map(({ node, name }) => {
-      const known = [node.name, node.slot && `slot ${node.slot.name}`, node.label && node.address]
-        .filter(Boolean)
-        .join(" · ");
-      const isShown = `${brief(node)} ${known}`.toLowerCase().includes(name);
-      return { node: node.index, title: brief(node), detail: isShown ? known : `${name} · ${known}` };
-    });
-}
-
-/** The same text that the command of this name prints as JSON. */
-export function reportFile(
-  subject: Subject,
-  command: "matrix" | "check" | "diff" | "import",
-  devices?: DeviceSet,
-): string {
-  const machine = shownMachine(subject);
-  if (command === "import") return serializeSnapshot(machine.snapshot);
-  const report = {
-    matrix: () => matrix(machine, { devices }),
-    check: () => findingsOf(machine),
-    diff: () => comparisonOf(subject)?.report,
+export function path(subject: Subject, from: number, to: number): PathAnswer {
+  const [a, b] = [nodeOf(subject, from), nodeOf(subject, to)];
+  const report = pathBetween(a, b);
+  return {
+    report,
+    bits: report.mask && decodeBits(BigInt(report.mask.value), ACL_TOPOLOGY),
+    reasons: reasonsBetween(a, b),
   };
-  return `${JSON.stringify(report[command](), null, 2)}\n`;
 }
