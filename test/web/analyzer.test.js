@@ -3,7 +3,6 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { serializeSnapshot } from "../../host/api/index.js";
 import { ANALYZER, chromium, download, openWindow, reportOf, settled } from "../support/browser.js";
 import { hopscope, scratch } from "../support/cli.js";
 import { BASE, FIXTURES, sample } from "../support/formats.js";
@@ -12,38 +11,10 @@ import { referencePair } from "../support/machines/reference.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { program, ROOT, SHARED, shared, testNeeding } from "../support/needs.js";
-import { pageTest, sharedBrowser } from "../support/page-test.js";
+import { FAULTY, HEALTHY, printed, saved } from "../support/page-inputs.js";
+import { boxLabels, cell, pageTest, pick, sharedBrowser, shownCells, tab, texts } from "../support/page-test.js";
 import { tarOf } from "../support/tar.js";
 import { wideMachine } from "../support/wide-machine.js";
-
-const [HEALTHY, FAULTY] = ["gpu-server.json", "gpu-server-faulty.json"].map((name) => join(ROOT, "examples", name));
-
-function saved(snapshot, name = "node.json") {
-  const path = join(scratch(), name);
-  writeFileSync(path, serializeSnapshot(snapshot));
-  return path;
-}
-
-async function tab(page, name) {
-  await page.getByRole("navigation").getByRole("link", { name }).click();
-  await settled(page);
-}
-
-async function pick(page, files) {
-  await page.locator("header input[type=file]").first().setInputFiles(files);
-  await settled(page);
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const boxLabels = (page, selector) => texts(page, `.sheet ${selector} > text:first-of-type`);
-const cell = (page, row, column) => page.locator(`[data-row="${row}"][data-column="${column}"]`);
-
-async function shownCells(page) {
-  await settled(page);
-  return page
-    .locator(".cell")
-    .evaluateAll((cells) => cells.map(({ dataset, textContent }) => [+dataset.row, +dataset.column, textContent]));
-}
 
 test("the file is under 1.5 MB, and holds the command line's own core", () => {
   assert.ok(statSync(ANALYZER).size < 1_500_000);
@@ -105,6 +76,13 @@ pageTest(
   { viewport: { width: 2400, height: 1200 } },
 );
 
+pageTest("a log whose lines start with braces is no fleet", async (page, visit) => {
+  const log = saved(`${sample("nccl-log.txt")}\n{"loss": 2.1, "step": 1}\n{"loss": 1.9, "step": 2}\n`, "train.log");
+  await visit(reportOf(log));
+  await pick(page, log);
+  assert.is(await download(page, "Save JSON"), printed("explain", log));
+});
+
 pageTest(
   "an archive packed with xz opens in the page",
   async (page, visit) => {
@@ -129,7 +107,7 @@ pageTest("names that hold markup stay text, in every view", async (page, visit) 
   const file = saved({ ...snapshotOf(machine), host: NAME }, '<i id="made">.json');
   await visit(reportOf(file));
   assert.ok((await texts(page, ".sheet text")).includes(NAME));
-  assert.is(await page.locator("aside h2").textContent(), NAME);
+  assert.match(await page.locator("aside h2").textContent(), `${NAME}: `);
   await page.getByRole("searchbox").fill("<i id");
   await page.locator("#matches [role=option]").first().click();
   await settled(page);
@@ -174,7 +152,7 @@ pageTest("opens by picker, drop and paste; a bad file leaves the others open", a
       .getByLabel("File", { exact: true })
       .locator("option")
       .evaluateAll((all) => all.map(({ value }) => value)),
-    ["sysfs.tar.gz", "lstopo.xml"],
+    ["sysfs.tar.gz + lstopo.xml"],
   );
 
   await page.evaluate(
@@ -216,7 +194,7 @@ pageTest("the empty page offers examples, and a cell lights its path", async (pa
     await Promise.all(
       [".lit.switch", ".lit.interconnect", ".narrowest"].map((selector) => page.locator(`.sheet ${selector}`).count()),
     ),
-    [path.switches, 1, 1],
+    [path.switches, 1, 0],
   );
 });
 
@@ -227,7 +205,7 @@ pageTest(
     const before = saved({ ...snapshotOf(machine), time: "2026-01-01T00:00:00Z" }, "before.json");
     devicesOf(machine, "gpu")[2].link.width = 8;
     devicesOf(machine, "storage")[3].parent.children = [];
-    await visit(reportOf(saved({ ...snapshotOf(machine), time: "2026-01-02T00:00:00Z" }, "after.json"), before));
+    await visit(reportOf(before, saved({ ...snapshotOf(machine), time: "2026-01-02T00:00:00Z" }, "after.json")));
     assert.equal([await boxLabels(page, ".device.error"), await boxLabels(page, ".ghost")], [["GPU2"], ["Drive"]]);
     await page.getByRole("button", { name: "Before" }).click();
     await settled(page);
@@ -284,7 +262,7 @@ pageTest("works by keyboard alone, and back, forward and reload keep their place
   await tab(page, "Matrix");
   await page.locator(".grid").focus();
   await press("ArrowRight", "ArrowRight", "ArrowDown");
-  assert.is(await heading(".path h2"), "GPU1 to GPU2");
+  assert.match(await heading(".path h2"), /^GPU1 to GPU2:/);
 });
 
 pageTest(
