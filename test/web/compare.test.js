@@ -6,6 +6,8 @@ import * as assert from "uvu/assert";
 import { redact } from "../../host/api/index.js";
 import { ANALYZER, download, reportOf } from "../support/browser.js";
 import { BASE, FIXTURES, sample } from "../support/formats.js";
+import { gpuServer } from "../support/machines/servers.js";
+import { snapshotOf } from "../support/machines/sysfs.js";
 import { boot, FAULTY, HEALTHY, like, printed, saved } from "../support/page-inputs.js";
 import { boxLabels, click, drop, heading, pageTest, press, tab, texts } from "../support/page-test.js";
 
@@ -78,6 +80,9 @@ pageTest("files redacted apart pair, as do a host and its full name; two hosts d
   }
   await drop(page, HEALTHY, saved(like(FAULTY, { host: "other" })));
   assert.match(await heading(page), /^2 nodes .* errors/);
+  const unnamed = ["GX8", "GX4"].map((model) => saved({ ...snapshotOf(gpuServer({ model, host: "" })), host: null }));
+  await drop(page, ...unnamed);
+  assert.match(await heading(page), /^2 nodes in 2 groups/);
 });
 
 pageTest("a visit to a missing device ends at the next tab, and is named while it lasts", async (page, visit) => {

@@ -50,7 +50,9 @@ function countChanges(before: Machine, after: Machine, ...severities: string[]):
 function mayBeOneHost(a: Machine, b: Machine): boolean {
   // Under two keys, no name or serial is alike.
   const isComparable = a.snapshot.context.redacted === b.snapshot.context.redacted;
-  return isComparable ? !areTwoMachines(a, b) : !differ(a.system.model, b.system.model);
+  if (isComparable && areTwoMachines(a, b)) return false;
+  // Two tools may spell one model differently.
+  return Boolean(isComparable && a.host && b.host) || !shareATool(a, b) || !differ(a.system.model, b.system.model);
 }
 
 /** Whether both have the word of one tool on the wiring. Several runs of a benchmark add to each other. */

@@ -39,11 +39,23 @@ export interface Sorted {
 
 let fleet: Fleet | undefined;
 
-export const contents = (): Contents => ({ files: openFiles(), fleet: fleet?.summary, policy: currentPolicy()?.name });
+/** The fleet, read again if the policy has changed. */
+function judgedFleet(): Fleet | undefined {
+  const policy = currentPolicy()?.rules;
+  if (fleet && fleet.policy !== policy) fleet = new Fleet(fleet.name, fleet.members, fleet.cablings, policy);
+  return fleet;
+}
+
+export const contents = (): Contents => ({
+  files: openFiles(),
+  fleet: judgedFleet()?.summary,
+  policy: currentPolicy()?.name,
+});
 
 export function currentFleet(): Fleet {
-  if (!fleet) throw new InputError("no fleet is open");
-  return fleet;
+  const judged = judgedFleet();
+  if (!judged) throw new InputError("no fleet is open");
+  return judged;
 }
 
 const isOfFleet = ({ node }: OpenFile): boolean => node !== undefined;
@@ -79,10 +91,20 @@ function addAll(given: Given[]): string[] {
   return ids;
 }
 
+/** Files from several folders may have one name, and a browser does not tell the folders. */
+function namedApart(members: Member[]): Member[] {
+  const counts = new Map<string, number>();
+  return members.map((member) => {
+    const count = (counts.get(member.name) ?? 0) + 1;
+    counts.set(member.name, count);
+    return count > 1 ? { ...member, name: `${member.name} (${count})` } : member;
+  });
+}
+
 function openFleet(name: string, members: Member[], cablings: Cabling[] = []): Destination {
   // A listing that was opened alone is waiting for its snapshots.
   const waiting = fleet?.members.length === 0 && cablings.length === 0 ? fleet.cablings : cablings;
-  fleet = new Fleet(name, members, waiting, currentPolicy()?.rules);
+  fleet = new Fleet(name, namedApart(members), waiting, currentPolicy()?.rules);
   closeFiles(isOfFleet);
   return { view: fleet.firstView };
 }
@@ -98,11 +120,6 @@ function setListings(cablings: Cabling[]): void {
         );
   const isEmpty = members.length + cablings.length === 0;
   fleet = isEmpty ? undefined : new Fleet(name, members, cablings, currentPolicy()?.rules, fleet);
-}
-
-function applyPolicy(policy: ReturnType<typeof currentPolicy>, keepsFleet = true): void {
-  if (fleet && keepsFleet) fleet = new Fleet(fleet.name, fleet.members, fleet.cablings, policy?.rules);
-  setPolicy(policy);
 }
 
 const joinedName = (given: Given[]): string => given.map(({ name }) => name).join(" + ");
@@ -125,7 +142,7 @@ export async function openSorted(sorted: Sorted, isOrdered = true): Promise<Outc
   const { snapshots = [], policy, network = [] } = sorted;
   const failures: string[] = [];
   const rules = policy && (await orFailure(policy, failures, () => policyOf(policy)));
-  if (policy && rules) applyPolicy({ name: policy.name, rules }, sorted.fleet === undefined);
+  if (policy && rules) setPolicy({ name: policy.name, rules });
   const cablings: Cabling[] = [];
   for (const input of network)
     await orFailure(input, failures, () => cablings.push(openCabling(contentOf(input), input.name)));
@@ -232,6 +249,6 @@ export function closeListing(name: string): Outcome {
 }
 
 export function closePolicy(): Outcome {
-  applyPolicy(undefined);
+  setPolicy(undefined);
   return {};
 }
