@@ -14,7 +14,7 @@ const BASES = ["given", "dates", "names", "file-times", "losses", "nothing"] as 
 export type View = (typeof VIEWS)[number];
 export type Metric = (typeof METRICS)[number];
 
-export interface Route extends Partial<Subject>, NetworkRequest {
+export interface Route extends Partial<Subject>, Omit<NetworkRequest, "room"> {
   view: View;
   /** What told which side of the comparison is the earlier. */
   by?: Basis;

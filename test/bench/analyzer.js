@@ -2,6 +2,8 @@
 import { statSync } from "node:fs";
 import { serializeSnapshot } from "../../host/api/index.js";
 import { ANALYZER, launch, openWindow, reportOf, settled } from "../support/browser.js";
+import { hopscope } from "../support/cli.js";
+import { generateFleet } from "../support/machines/fleet.js";
 import { gpuServer } from "../support/machines/servers.js";
 import { snapshotOf } from "../support/machines/sysfs.js";
 import { wideMachine } from "../support/wide-machine.js";
@@ -10,6 +12,7 @@ import { saved } from "./server.js";
 
 const ROUNDS = 7;
 const JUMPS = 30;
+const FLEET_NODES = 1000;
 
 /** In the page: resolves to the time at which a frame that holds `count` of `selector` has been painted. */
 function watchFor([selector, count]) {
@@ -71,6 +74,22 @@ async function scroll(browser, endpoints) {
   return { ...result, time: median(result.times) };
 }
 
+/** From the start of navigation to the fleet's verdict, beside the command on the same files. */
+async function timeFleet(browser) {
+  const lines = [...generateFleet(FLEET_NODES, 2)].map(({ machine, root }) =>
+    serializeSnapshot(snapshotOf(machine, { root }), { compact: true }).trim(),
+  );
+  const file = saved("analyzer-fleet.jsonl", lines.join("\n"));
+  const [report, page, command] = [reportOf(file), [], []];
+  for (let round = 0; round < 3; round++) {
+    page.push(await timeToShow(browser, report, ".fleet h2", 1));
+    const start = performance.now();
+    hopscope(["fleet", file]);
+    command.push(performance.now() - start);
+  }
+  return [median(page), median(command)];
+}
+
 export async function measure() {
   // As many functions as a real 8-GPU server has.
   const server = saved("server.json", serializeSnapshot(snapshotOf(gpuServer({ internals: 420, nvswitches: 4 }))));
@@ -108,6 +127,7 @@ export async function measure() {
         "ms",
         3,
       ),
+      row("report: a fleet of 1,000 nodes responds", ...(await timeFleet(browser)), "`fleet`", "ms", null),
       row("4,096-endpoint matrix: cells drawn", large.cells, large.fitting, "cells that fit the view", "cells", 1),
       row("4,096-endpoint matrix: a jump to a new view", large.time, small.time, "256 endpoints", "ms", 3),
       row("analyzer: size of the file", statSync(ANALYZER).size / 1000, 1500, "the limit", "kB", 1),

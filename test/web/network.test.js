@@ -60,6 +60,7 @@ pageTest("the example's swapped cables are marked, and a path lights from slot t
   assert.is((await texts(page, ".sheet .switch")).filter((text) => /rail 3/.test(text)).length, 2);
   await click(page.locator("a.entry"));
   assert.equal(await ports(page, ".lit"), swapped);
+  assert.equal(await texts(page, ".sheet .switch.lit > text:first-of-type"), ["leaf-1-2", "leaf-1-3"]);
 
   await click(page.locator("[data-host=node01] .nic").first());
   assert.equal(await ports(page, ".selected"), ["node01 mlx5_0 GPU0"]);
@@ -76,6 +77,22 @@ pageTest("the example's swapped cables are marked, and a path lights from slot t
   await settled(page);
   assert.match(await page.getByRole("alert").textContent(), "does not start with a host of the fabric");
 });
+
+pageTest(
+  "where the network does not fit the window, a path is drawn alone",
+  async (page, visit) => {
+    await visit(reportOf("--network", LISTING));
+    await page.getByLabel("From").fill("node01:mlx5_0");
+    await page.getByLabel("To", { exact: true }).fill("node05:mlx5_2");
+    await page.keyboard.press("Enter");
+    await settled(page);
+    assert.equal(await ports(page, ""), ["node01 mlx5_0", "node05 mlx5_2"]);
+    assert.equal([await page.locator(".sheet .lit").count(), await page.locator(".sheet .unlit").count()], [7, 0]);
+    await press(page, "Clear");
+    assert.is((await ports(page, "")).length, 24);
+  },
+  { viewport: { width: 900, height: 720 } },
+);
 
 pageTest("a listing opens alone, packed too, and takes the snapshots that follow it", async (page, visit) => {
   await visit(ANALYZER);

@@ -26,6 +26,8 @@ const MOST_LINES = 4096;
 export interface NetworkPictureOptions {
   /** With `page`, the SVG has no style of its own, and takes the analyzer's. */
   theme?: Theme | "page";
+  /** In place of the counts of switches, ports and hosts. */
+  title?: string;
 }
 
 interface Point {
@@ -232,10 +234,12 @@ class Drawing {
   }
 }
 
-export function networkSvg(report: NetworkReport, { theme = "light" }: NetworkPictureOptions = {}): string {
+export function networkSvg(
+  report: NetworkReport,
+  { theme = "light", title = networkSummary(report) }: NetworkPictureOptions = {},
+): string {
   const drawing = new Drawing(report);
   const parts = [...drawing.trunks(), ...drawing.hostBlocks(), ...drawing.switchBoxes()];
-  const title = networkSummary(report);
   const width = Math.ceil(Math.max(drawing.width, textWidth(title, 13, true) + 2 * MARGIN));
   const { height } = drawing;
   const root = { xmlns: "http://www.w3.org/2000/svg", class: "picture network", role: "img", "aria-label": title };

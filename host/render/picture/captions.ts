@@ -102,7 +102,7 @@ export function wireCaption({ wired, parent, shape }: Item, previous?: Item): Wi
   // A device has its slot in its own box.
   const isNewSlot = shape !== "device" && slot && slot.name !== parent?.node?.slot?.name && !isShared;
   return {
-    link: isShared ? "same link" : linkText(link, true),
+    link: isShared ? "same link" : linkText(link, true).replace("up to ", "≤"),
     inFull: linkText(link),
     slot: wired && isNewSlot ? slotWords(wired) : "",
     isReduced: link !== null && isDegraded(link),

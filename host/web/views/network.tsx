@@ -9,7 +9,7 @@ import { Outcomes } from "./findings.js";
 import { MOST_ROWS } from "./fleet.js";
 import { Awaited, Entry, Faults, Notices, Prose, Remedy, SaveJson, Some } from "./parts.js";
 import { Hops } from "./path.js";
-import { Viewport } from "./viewport.js";
+import { useRoom, Viewport } from "./viewport.js";
 
 /** A browser is slow to list more, and a name can still be typed. */
 const MOST_SUGGESTED = 2000;
@@ -92,9 +92,10 @@ function EndField({ label, which, route }: { label: string; which: "start" | "en
 
 export function Network({ answer, route, name }: { answer: Answer<NetworkAnswer>; route: Route; name: string }) {
   const { start, end, fault } = route;
+  const room = useRoom(route.view);
   const request = { start, end, fault };
   const ends = answer.value?.ends ?? {};
-  const drawn = useAnswer(request, () => worker.networkPicture(request));
+  const drawn = useAnswer([request, room], () => (room ? worker.networkPicture({ ...request, room }) : undefined));
   const selected = end ? undefined : Object.keys(ends).find((cable) => ends[cable] === start);
   const choose = ({ dataset }: SVGElement): void => {
     const chosen = ends[dataset.cable as string];
@@ -104,7 +105,7 @@ export function Network({ answer, route, name }: { answer: Answer<NetworkAnswer>
     <div class="network-view">
       <Viewport
         answer={{ ...drawn, value: drawn.value === undefined ? undefined : { svg: drawn.value, selected } }}
-        of={name}
+        of={end && `${start} ${end}`}
         boxes=".nic[data-cable]"
         onChoose={choose}
         saved={{ name: savedName(name, "network.svg"), content: (theme) => worker.networkPicture(request, theme) }}

@@ -1,11 +1,11 @@
 // A picture that is panned, zoomed and walked by keys, under its toolbar.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Theme } from "../../render/picture/index.js";
 import type { Answer } from "../client.js";
 import type { PictureView } from "../worker/picture.js";
 import { currentTheme } from "./header.js";
-import { PanZoom } from "./pan-zoom.js";
+import { PanZoom, READABLE_SCALE } from "./pan-zoom.js";
 import { dropPreview, SaveButton } from "./parts.js";
 
 const ZOOM_STEP = 1.3;
@@ -39,6 +39,24 @@ function neighbour(
     return along > 1 ? { box, distance: along + 3 * across } : [];
   });
   return ahead.sort((a, b) => a.distance - b.distance)[0]?.box;
+}
+
+/** So that dragging a window's edge does not redraw the picture at each pixel. */
+const ROOM_STEP = 10;
+
+/** How wide a picture may be and still be read without panning sideways. Undefined until the page is laid out. */
+export function useRoom(view: string): number | undefined {
+  const [room, setRoom] = useState<number>();
+  useLayoutEffect(() => {
+    const measure = (): void => {
+      const width = document.querySelector(".picture-pane")?.clientWidth || innerWidth;
+      setRoom(Math.ceil(width / READABLE_SCALE / ROOM_STEP) * ROOM_STEP);
+    };
+    measure();
+    addEventListener("resize", measure);
+    return () => removeEventListener("resize", measure);
+  }, [view]);
+  return room;
 }
 
 interface ViewportProps {

@@ -20,7 +20,7 @@ export interface OpenFile {
   time: string | null;
   /** When the file was last written. */
   modified?: number;
-  /** What the fleet calls it, if it was opened from there. */
+  /** What the fleet calls it, if it was opened from there. Empty if it was opened from the history. */
   node?: string;
 }
 

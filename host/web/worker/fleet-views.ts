@@ -9,6 +9,7 @@ import {
   type HistoryEvent,
   type HistoryReport,
   InputError,
+  type NetworkFinding,
   type NetworkReport,
   networkSvg,
   type PathReport,
@@ -150,11 +151,21 @@ export interface NetworkRequest {
   end?: string;
   /** The number of a finding, whose cables and switches are lit in place of a path. */
   fault?: number;
+  /** The width that the picture may have. */
+  room?: number;
+}
+
+/** Its cables with their leaves, and its switches. A cable that is absent is shown by its hosts' other ports. */
+function idsOf({ cables, switches, hosts }: NetworkFinding): string[] {
+  const ports = networkReport().hosts.flatMap(({ host, ports }) =>
+    ports.filter(({ cable }) => (cables.length > 0 ? cables.includes(cable) : hosts.includes(host))),
+  );
+  return [...cables, ...switches, ...ports.flatMap((port) => [port.cable, port.switch])];
 }
 
 function litIds({ start, end, fault }: NetworkRequest): string[] {
   const finding = networkReport().findings[fault ?? -1];
-  if (finding) return [...finding.cables, ...finding.switches];
+  if (finding) return idsOf(finding);
   if (!start || !end) return [];
   try {
     const report = networkPathReport(start, end);
@@ -168,7 +179,25 @@ function litIds({ start, end, fault }: NetworkRequest): string[] {
   }
 }
 
+/** Only these switches and cables, and the hosts at their ends. */
+function within(report: NetworkReport, ids: string[]): NetworkReport {
+  const hosts = report.hosts.map((host) => ({ ...host, ports: host.ports.filter(({ cable }) => ids.includes(cable)) }));
+  return {
+    ...report,
+    switches: report.switches.filter(({ id }) => ids.includes(id)),
+    groups: report.groups.map((group) => ({ ...group, leaves: group.leaves.filter((id) => ids.includes(id)) })),
+    hosts: hosts.filter(({ ports }) => ports.length > 0),
+    cables: report.cables.filter(({ id }) => ids.includes(id)),
+    unnamed: [],
+  };
+}
+
 /** With a theme it is a file of its own. */
-export function networkPicture(request: NetworkRequest, theme?: Theme): string {
-  return lightPath(networkSvg(networkReport(), { theme: theme ?? "page" }), { lit: litIds(request), narrowest: [] });
+export function networkPicture(request: NetworkRequest, theme: Theme | "page" = "page"): string {
+  const [report, lit, { fault, room = Infinity }] = [networkReport(), litIds(request), request];
+  const whole = networkSvg(report, { theme });
+  // Where the network does not fit, the two ends of a path would lie far apart.
+  const isCramped = fault === undefined && lit.length > 0 && Number(/ width="(\d+)"/.exec(whole)?.[1]) > room;
+  const svg = isCramped ? networkSvg(within(report, lit), { theme, title: "The path alone" }) : whole;
+  return lightPath(svg, { lit, narrowest: [] });
 }
