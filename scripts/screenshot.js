@@ -4,7 +4,7 @@ import { ANALYZER, launch, openWindow, settled } from "../test/support/browser.j
 import { ROOT } from "../test/support/needs.js";
 
 const browser = await launch();
-const { page, visit } = await openWindow(browser, { deviceScaleFactor: 1.5 });
+const { page, visit } = await openWindow(browser, { deviceScaleFactor: 1.5, viewport: { width: 1440, height: 830 } });
 await visit(ANALYZER);
 await page.getByRole("button", { name: "What changed" }).click();
 await page.locator(".changes").waitFor();
