@@ -60,7 +60,7 @@ function fabricWord(fabric: number, count: number | null): string | undefined {
   return fabric === Fabric.C2c ? "C2C" : undefined;
 }
 
-export function readConnection(machine: Machine, row: number): PairConnection {
+function readConnection(machine: Machine, row: number): PairConnection {
   const value = (column: Connection): number | null => machine.tables.connections.known(column, row);
   const origin = machine.statements[value(Connection.Statement) ?? -1];
   const { word, aclMask } = (origin?.fact ?? {}) as PairFact;

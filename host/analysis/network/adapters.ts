@@ -31,7 +31,7 @@ export interface Adapters {
   model: string | null;
   /** Null where the evidence may leave some out. */
   accelerators: number | null;
-  /** "8 × NVIDIA H100"; null with no accelerator. */
+  /** "8 x NVIDIA H100"; null with no accelerator. */
   product: string | null;
   ports: AdapterPort[];
 }
@@ -58,7 +58,7 @@ export const ADAPTERS = new Note("adapters", (machine): Adapters => {
     model: machine.system.model ?? null,
     accelerators: accelerators.length || (machine.listsEverything ? 0 : null),
     product:
-      accelerators.length > 0 ? `${accelerators.length} × ${accelerators[0].name || noun(accelerators[0])}` : null,
+      accelerators.length > 0 ? `${accelerators.length} x ${accelerators[0].name || noun(accelerators[0])}` : null,
     ports: nics.flatMap((node) => {
       const listed = rdmaPorts(node.part);
       const guid = node.part.serials?.guid;

@@ -28,7 +28,7 @@ export function tally(items: readonly { severity: Severity }[]): string {
     .join(", ");
 }
 
-export function changeLines(terminal: Terminal, changes: readonly Change[]): string[] {
+function changeLines(terminal: Terminal, changes: readonly Change[]): string[] {
   return changes.flatMap(({ severity, kind, message }) => severityLine(terminal, severity, kind, message));
 }
 

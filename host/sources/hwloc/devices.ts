@@ -3,10 +3,11 @@
 import { formatBus, normalizeAddress } from "../../model/address.js";
 import type { Cite, Topic } from "../../model/citations.js";
 import type { Part, SlotFact } from "../../model/facts.js";
+import { formatList } from "../../model/ranges.js";
 import { NVIDIA } from "../../model/vendors.js";
 import { excerpt, lineError } from "../text/paste.js";
 import { childrenNamed, citation, citeAttributes, realAttribute } from "../text/xml.js";
-import { ancestor, type HwlocObject, members, rangeList } from "./objects.js";
+import { ancestor, type HwlocObject, members } from "./objects.js";
 import { addOsDevice } from "./os-devices.js";
 import { localNode, numaObjects } from "./system.js";
 
@@ -85,7 +86,7 @@ export function readDevices(objects: HwlocObject[], version: number, cite?: Cite
     if (holder && !localities.has(holder)) {
       const numa = localNode(holder, nodes);
       const isLocal = numa !== undefined || holder.parent !== undefined;
-      localities.set(holder, { numa, cpus: (isLocal && rangeList(members(holder, "cpuset"))) || undefined });
+      localities.set(holder, { numa, cpus: (isLocal && formatList(members(holder, "cpuset"))) || undefined });
     }
     return holder && localities.get(holder);
   };

@@ -57,16 +57,6 @@ export function members({ element }: HwlocObject, ...names: string[]): number[] 
   return found;
 }
 
-/** Rising numbers as the kernel lists them: `0-3,8`. */
-export function rangeList(numbers: number[]): string {
-  const pieces = numbers.map((number, index) => {
-    if (numbers[index - 1] !== number - 1) return `,${number}`;
-    return numbers[index + 1] === number + 1 ? "" : `-${number}`;
-  });
-  return pieces.join("").slice(1);
-}
-
-export interface Distances {
   /** `gp_index` of each row, or `os_index` for NUMA nodes. */
   indexes: number[];
   rows: number[][];

@@ -1,8 +1,10 @@
 // Processors, caches and memory.
+
 import type { Attribute, Cpu, NumaNode, SystemFacts } from "../../model/facts.js";
+import { formatList } from "../../model/ranges.js";
 import { isVirtualModel } from "../text/names.js";
 import { childrenNamed, numberAttribute, realAttribute, type XmlElement } from "../text/xml.js";
-import { ancestor, type HwlocObject, infoOf, members, rangeList, readDistances } from "./objects.js";
+import { ancestor, type HwlocObject, infoOf, members, readDistances } from "./objects.js";
 
 const osIndex = (object: HwlocObject | undefined): number | undefined =>
   object && numberAttribute(object.element, "os_index");
@@ -51,7 +53,7 @@ function readNodes(topology: XmlElement, objects: HwlocObject[]): NumaNode[] {
     const own = members(node, "cpuset").filter((cpu) => !taken.has(cpu));
     for (const cpu of own) taken.add(cpu);
     const memoryBytes = numberAttribute(node.element, "local_memory");
-    return { id: ids[index], cpus: rangeList(own), memoryBytes, distances: distances?.[index] };
+    return { id: ids[index], cpus: formatList(own), memoryBytes, distances: distances?.[index] };
   });
 }
 

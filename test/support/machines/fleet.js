@@ -3,7 +3,7 @@ import { seeded } from "../random.js";
 import { assignAddresses, devicesOf, gpu, nodesOf, npu, unplug } from "./parts.js";
 import { gpuServer } from "./servers.js";
 
-export const MODELS = [
+const MODELS = [
   { model: "GX8", internals: 46 },
   { model: "GX4", switches: 2, internals: 70, accelerator: (extra) => gpu({ device: 0x20b2, ...extra }) },
   { model: "NX8", internals: 46, accelerator: npu },
