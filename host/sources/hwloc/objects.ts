@@ -57,6 +57,7 @@ export function members({ element }: HwlocObject, ...names: string[]): number[] 
   return found;
 }
 
+export interface Distances {
   /** `gp_index` of each row, or `os_index` for NUMA nodes. */
   indexes: number[];
   rows: number[][];
