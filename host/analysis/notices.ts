@@ -15,13 +15,17 @@ export function hasDeclaredSwitches(machine: Machine): boolean {
   return machine.nodes.some((node) => node.isSwitch && node.isDeclared);
 }
 
+const STATUS_WORDS = { partial: "is partial", failed: "failed", timeout: "hung" };
+
 function sourceNotices({ snapshot, readings }: Machine): string[] {
   return [
     ...snapshot.sources.flatMap(({ kind, status, reason }) => {
       if (!moduleOf({ kind })) {
         return [`skipped the source "${kind}", which this release does not know`];
       }
-      return status === "ok" || status === "absent" ? [] : [`${kind} is ${status}${reason ? `: ${reason}` : ""}`];
+      return status === "ok" || status === "absent"
+        ? []
+        : [`${kind} ${STATUS_WORDS[status]}${reason ? `: ${reason}` : ""}`];
     }),
     ...readings.flatMap(({ facts }) => {
       const isMadeUp = readings.some((other) => other.facts !== facts && other.facts.lists !== "some");

@@ -42,7 +42,9 @@ export class Health {
   /** Those of `nodes` that are usable. A notice tells of each reason why others are not. */
   usable(nodes: MachineNode[], notices: string[]): MachineNode[] {
     const byReason = groupBy(nodes, (node) => this.whyUnusable(node));
-    for (const [why, left] of byReason) if (why) notices.push(`left out ${listOf(left.map(brief))}: ${why}`);
+    for (const [why, left] of byReason)
+      if (why)
+        notices.push(`left out ${listOf(left.map(brief))}: ${left.length > 1 ? why.replace(/^it/, "each") : why}`);
     return byReason.get(undefined) ?? [];
   }
 

@@ -49,9 +49,8 @@ function peerAccess(accelerators: MachineNode[]): Problem[] {
   };
   return [...groupBy(denied, causeOf)].map(([cause, pairs]) => {
     const isAll = pairs.length * 2 === accelerators.length * (accelerators.length - 1);
-    const who = isAll
-      ? "any two GPUs"
-      : `${plural(pairs.length, "pair")}, such as ${pairs[0].a.label} and ${pairs[0].b.label}`;
+    const first = `${pairs[0].a.label} and ${pairs[0].b.label}`;
+    const who = isAll ? "any two GPUs" : pairs.length > 1 ? `${plural(pairs.length, "pair")}, such as ${first}` : first;
     const [why, remedy] = DENIALS[cause];
     return {
       severity: "warning",
@@ -80,13 +79,15 @@ function sockets(groups: MachineNode[][]): Problem[] {
   const { link } = pairMatrices(all[0].machine, all);
   if (!link.some((row) => row.includes("SYS") || row.includes("SOC")) || fabricGroups(all).length === 1) return [];
   const sides = pcieGroups(all, ["PIX", "PXB", "PHB", "NODE"]).filter(({ length }) => length > 1);
-  const within = (fabricGroups(all).some(({ length }) => length > 1) ? groups : sides).map(foldLabels);
+  const within = (fabricGroups(all).some(({ length }) => length > 1) ? groups : sides)
+    .filter(({ length }) => length > 1)
+    .map(foldLabels);
   return [
     {
       severity: "info",
       rule: "sockets",
       message: `A job on all of ${foldLabels(all)} crosses between NUMA nodes, which is usually the slowest path`,
-      remedy: `${within.length > 0 ? `Keep tensor parallelism within ${listOf(within, 4)}; ` : ""}\`hopscope place --groups\` picks and binds sets.`,
+      remedy: `${within.length > 0 ? `Keep tensor parallelism within ${listOf(within, 4).replaceAll(", ", " or ")}; ` : ""}\`hopscope place --groups\` picks and binds sets.`,
     },
   ];
 }

@@ -31,7 +31,8 @@ export function toReason(verdicts: Verdict[], failOn: Severity | "never"): strin
   }
   const [{ severity, rule, host, label, slot, address, expected, seen, message }] = failing;
   const where = [verdicts.length > 1 && host, label, slot ? `slot ${slot}` : address].filter(Boolean).join(" ");
-  const what = seen && expected ? `${seen}, expected ${expected}` : message;
+  // "not answering" needs no "expected answering".
+  const what = seen && expected ? (/^not? /.test(seen) ? seen : `${seen}, expected ${expected}`) : message;
   return reasonLine(
     [`${severity} ${rule}`, where, what].filter(Boolean).join(": "),
     failing.length > 1 ? ` (+${failing.length - 1} more)` : "",

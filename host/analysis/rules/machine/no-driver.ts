@@ -35,7 +35,7 @@ export const noDriverRule = defineRule({
           nodes: [node],
           key: node.model,
           expected: "a driver",
-          seen: "none",
+          seen: "no driver",
           say: (who) => `${who}: no driver is bound`,
         });
       }

@@ -18,7 +18,9 @@ export const expectCountRule = defineRule({
       if (count === selected.length) out.fine();
       else if (count !== undefined) {
         const found = `${plural(selected.length, "device")} with ${describeSelector(devices)}`;
-        const say = `found ${found}, expected ${count}${doubt}${selected.length > 0 ? `: ${listOf(selected.map(located))}` : ""}`;
+        // The list must not be taken for the devices at fault.
+        const there = selected.length > 0 ? `. Present: ${listOf(selected.map(located))}` : "";
+        const say = `found ${found}, expected ${count}${doubt}${there}`;
         out.fault({
           severity: "error",
           nodes: [],
