@@ -28,6 +28,8 @@ export enum Detail {
   Sdid,
   Nvlinks,
   ActiveNvlinks,
+  /** Its links were counted, and its name is an SXM module's. */
+  NamedModule,
   Mig,
   /** 1 if the libraries that were asked about its pairs saw all devices, 0 if they saw only some. */
   PairsWhole,

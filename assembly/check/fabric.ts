@@ -62,7 +62,7 @@ function checkAgainstOwnCount(inspection: Inspection, reach: Reach, node: i32, s
   const machine = inspection.machine;
   const have = countNvlinks(inspection, reach, node);
   const total = inspection.detail(Detail.Nvlinks, node);
-  const isModule = isNvlinkModule(machine, node);
+  const isModule = isNvlinkModule(machine, node) || inspection.detail(Detail.NamedModule, node) == 1;
   const isSwitched = machine.get(Node.SwitchLinks, node) > 0;
   let isShort = false;
   // A guest that is given one module has its links turned off.

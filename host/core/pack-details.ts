@@ -72,7 +72,10 @@ function packNode(table: Table, node: MachineNode, intern: Interner, listers: In
   set(Detail.RdmaNic, bit(node.isRdmaNic));
   set(Detail.Management, bit(part.management));
 
-  set(Detail.Nvlinks, part.nvlinks?.total);
+  const isNamedModule = node.deviceId === null && part.nvlinks !== undefined && /SXM|HBM3/i.test(part.model ?? "");
+  set(Detail.NamedModule, bit(isNamedModule));
+  // With all of them down, nvidia-smi does not say how many there are.
+  set(Detail.Nvlinks, isNamedModule ? part.nvlinks?.total || undefined : part.nvlinks?.total);
   set(Detail.ActiveNvlinks, part.nvlinks?.active);
   set(Detail.Mig, bit(part.mig));
 

@@ -5,6 +5,8 @@ export type EventKind =
   | "xid"
   | "sxid"
   | "off-bus"
+  /** The driver could not start the device. */
+  | "no-start"
   | "aer"
   /** A hot-plug port lost its link. */
   | "link-down"

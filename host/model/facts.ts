@@ -352,6 +352,8 @@ export interface Facts {
   system?: SystemFacts;
   job?: JobFacts;
   log?: KernelLog;
+  /** What a tool printed in place of any answer. `isDriver` where only the driver can be the cause. */
+  failure?: { words: string; isDriver: boolean };
   attributes?: Attribute[];
   /** For the user: what this source could not tell, and why. */
   notices?: string[];

@@ -11,6 +11,7 @@ import { worstFirst } from "../../model/severity.js";
 import { brief, formatBandwidth, listOf, NOTHING_COMPARED, plural } from "../../wording/words.js";
 import { CHANGE_RULES } from "../rules/changes.js";
 import { changeKindOf } from "../rules/index.js";
+import { isShortBoard, namesMissingGpu } from "../rules/machine/device-lost.js";
 import type { Draft, Gap, Results, RuleOptions } from "../rules/run.js";
 import { draftsByNode, runRules } from "../rules/run.js";
 import { coverage, renumbering } from "./asides.js";
@@ -93,6 +94,8 @@ export class Baseline {
       ...(otherKey ? [coverageNote("info", OTHER_KEY)] : []),
     ];
     if (options.policy) passMeant(found, options.policy);
+    if (found.some((difference) => difference.rule && namesMissingGpu(toDraft(difference, difference.rule))))
+      this.results.drafts = this.results.drafts.filter((draft) => !isShortBoard(draft));
     this.agree(found);
     this.differences = [...found, ...this.newFaults()];
   }

@@ -10,6 +10,7 @@ import { isUp, rdmaPorts } from "../../model/ports.js";
 import { compareVersions } from "../../model/versions.js";
 import type { Severity } from "../../snapshot/generated/common.js";
 import { capitalized, listOf, plural, subject } from "../../wording/words.js";
+import { lacksRdmaDevice, showsRdma } from "../rules/rdma-roles.js";
 import { driverVersionOf, kernelOf } from "../rules/versions.js";
 import type { Difference } from "./difference.js";
 import type { Voice } from "./wording.js";
@@ -97,7 +98,8 @@ function worsePorts({ old, now }: Matched, peers: boolean, voice: Voice): Found[
         seen,
       };
     };
-    if (!port || !isUp(was)) return [];
+    if (!isUp(was)) return [];
+    if (!port) return showsRdma(old) && lacksRdmaDevice(now) ? worse("is", was.state, "gone") : [];
     if (differ(was.linkLayer, port.linkLayer)) return worse("is", was.linkLayer, port.linkLayer);
     if (isUp(port) === false) return worse("is", was.state, port.state);
     return port.gigabits && port.gigabits < (was.gigabits ?? 0)

@@ -15,6 +15,7 @@ import { placeOf, toPart } from "../places.js";
 import { hostsOf } from "../rules/fleet/domains.js";
 import type { RuleName } from "../rules/index.js";
 import { RULES } from "../rules/index.js";
+import { isShortBoard, namesMissingGpu } from "../rules/machine/device-lost.js";
 import type { HostsFault, OwnPolicy } from "../rules/rule.js";
 import type { Draft } from "../rules/run.js";
 
@@ -25,13 +26,16 @@ export interface HostFinding extends Pick<Draft, "rule" | "severity" | "message"
   parts: FaultyPart[];
   /** The reason of the waiver that covers it. */
   waived?: string;
+  /** That GPUs are gone, by their number or by name. A host is told only of the latter if it has both. */
+  loss?: "counted" | "named";
 }
 
 /** `own` is the host's machine: what is missing belongs to another, whose serials are not this one's. */
 export function toHostFinding(draft: Draft, own?: Machine, waived?: string): HostFinding {
   const { rule, severity, message, expected, seen, alike = seen ?? "", nodes } = draft;
   const parts = nodes.map((node) => (node.machine === own ? toPart(node) : { ...toPart(node), serial: null }));
-  return { rule, severity, message, expected, seen, alike, places: nodes.map(placeOf), parts, waived };
+  const loss = isShortBoard(draft) ? "counted" : namesMissingGpu(draft) ? "named" : undefined;
+  return { rule, severity, message, expected, seen, alike, places: nodes.map(placeOf), parts, waived, loss };
 }
 
 /** With the policy's severity and waivers; none if its rule is off. */
@@ -85,7 +89,11 @@ export class Findings {
   report(): Pick<FleetReport, "findings" | "waived"> {
     const all = [...this.byHost]
       .sort(([a], [b]) => compareHosts(a, b))
-      .flatMap(([host, own]) => own.map((finding) => ({ ...finding, host })));
+      .flatMap(([host, own]) =>
+        own
+          .filter(({ loss }) => loss !== "counted" || !own.some((other) => other.loss === "named"))
+          .map((finding) => ({ ...finding, host })),
+      );
     const findings = groupsOf(
       all.filter(({ waived }) => !waived),
       faultKey,

@@ -12,6 +12,7 @@ import { toDraft } from "../diff/difference.js";
 import { bestSerial, placeOf } from "../places.js";
 import type { RuleName } from "../rules/index.js";
 import { changeKindOf } from "../rules/index.js";
+import { isShortBoard, namesMissingGpu } from "../rules/machine/device-lost.js";
 import type { Draft } from "../rules/run.js";
 import { joinCauses } from "../rules/run.js";
 
@@ -71,6 +72,7 @@ export class Timeline {
       const alone = ownByKey.get(keys[0]);
       // A card that goes back to its slot has not moved away.
       if (keys.every((key) => known.has(key)) || (!alone && draft.rule === "moved" && isBack(draft))) continue;
+      if (isShortBoard(draft) && this.open.some((open) => namesMissingGpu(open.draft))) continue;
       for (const key of keys) known.add(key);
       const open = {
         event: this.toEvent(draft, time, alone?.message),

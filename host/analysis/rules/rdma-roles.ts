@@ -4,6 +4,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { groupBy } from "../../model/collections.js";
 import type { Port } from "../../model/facts.js";
 import { rdmaName, rdmaPorts } from "../../model/ports.js";
+import { isPassedThrough } from "../../model/vendors.js";
 import { located } from "../../wording/words.js";
 import { switchesAbove } from "../ancestors.js";
 import { acceleratorsOf } from "./devices.js";
@@ -49,5 +50,19 @@ export function rolePorts(machine: Machine): RolePort[] {
   });
 }
 
-export const portName = ({ node, number }: Pick<RolePort, "node" | "number">): string =>
-  `${rdmaName(node.part)} port ${number} on ${located(node)}`;
+/** Whether the kernel's own files speak of it. A container may be kept from the RDMA devices among them. */
+export const showsRdma = ({ origins, machine }: MachineNode): boolean =>
+  !machine.snapshot.context?.container && origins.some(({ reading }) => reading.rank === "kernel");
+
+/** Its driver holds it, but the kernel has no RDMA device for it. Bonded functions have one between them. */
+export function lacksRdmaDevice(node: MachineNode): boolean {
+  const { isRdmaNic, isVirtualFunction, isSuspended, part, machine, card } = node;
+  if (!isRdmaNic || rdmaName(part) || isVirtualFunction || isSuspended || !part.driver || isPassedThrough(part))
+    return false;
+  return showsRdma(node) && !machine.devices.some((other) => other.card === card && rdmaName(other.part));
+}
+
+export function portName({ node, number }: Pick<RolePort, "node" | "number">): string {
+  const name = rdmaName(node.part);
+  return `${name} port ${number}${located(node) === name ? "" : ` on ${located(node)}`}`;
+}

@@ -3,7 +3,7 @@ import type { Cite } from "../../model/citations.js";
 import { distinct, groupBy } from "../../model/collections.js";
 import type { LoggedEvent } from "../../model/events.js";
 import type { Facts, Part } from "../../model/facts.js";
-import { NVIDIA } from "../../model/vendors.js";
+import { AMD, NVIDIA } from "../../model/vendors.js";
 
 import { textModule } from "../text/module.js";
 import type { Span } from "../text/spans.js";
@@ -43,6 +43,7 @@ function toPart(address: string, lines: Line[]): Part {
   const part: Part = { id: address, type: "device", address, kind: "other" };
   if (lines.some(({ event }) => event?.kind === "sxid"))
     return { ...part, kind: undefined, vendor: NVIDIA.id, classCode: NVSWITCH_CLASS };
+  if (lines.some(({ driver }) => driver === "amdgpu")) return { ...part, kind: "gpu", vendor: AMD.id };
   if (!lines.some(({ driver }) => driver === "nvidia")) return part;
   const uuid = lines.findLast((line) => line.uuid)?.uuid;
   return { ...part, kind: "gpu", vendor: NVIDIA.id, serials: uuid ? { uuid } : undefined };

@@ -79,6 +79,14 @@ const PATTERNS: [pattern: string, meaning: (match: string[]) => Meaning][] = [
     },
   ],
   [
+    `NVRM: GPU ${FUNCTION}: RmInitAdapter failed`,
+    ([, address]) => ({ address, driver: "nvidia", event: { kind: "no-start" } }),
+  ],
+  [
+    `amdgpu ${FUNCTION}: (?:amdgpu: )?(?:(device lost from bus)|Fatal error during GPU init)`,
+    ([, address, lost]) => ({ address, driver: "amdgpu", event: { kind: lost ? "off-bus" : "no-start" } }),
+  ],
+  [
     String.raw`NVRM: GPU at (?:PCI:)?${DEVICE}: GPU-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})`,
     ([, address, uuid]) => ({ address, driver: "nvidia", uuid: uuid.toLowerCase() }),
   ],

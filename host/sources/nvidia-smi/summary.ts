@@ -20,6 +20,8 @@ const PATTERNS = {
     /^\| ?(?:N\/A|ERR!|\d{1,3}%) [\w /!]{1,50}\| ?(?:\d{1,8}MiB ?\/ ?(?<memory>\d{1,8})MiB|[\w /!]{1,40}) ?\|(?<rest>[\w /!%.]{1,40})\|/i,
   mig: /^\| \| \| (?<mode>Enabled|Disabled)\*? \|/i,
   end: /^\| (Processes|MIG devices):/i,
+  failed:
+    /^(?:Failed to initialize NVML: (?:(?<mismatch>Driver\/library version mismatch)|Unknown Error|Driver Not Loaded)|NVIDIA-SMI has failed because it couldn['’]t communicate with the NVIDIA driver)/i,
   inforom: new RegExp(`^WARNING: infoROM is corrupted at gpu ${ADDRESS}`, "i"),
   lost: new RegExp(
     String.raw`^Unable to determine the device handle for GPU ?(?:(?<number>\d{1,3}): )?${ADDRESS}(?=: (?:Unknown Error|GPU is lost))(?:: GPU is lost|: Unknown Error)`,
@@ -53,8 +55,10 @@ function read(lines: Matched<keyof typeof PATTERNS>[]): Facts {
   const numbers = new Set(parts.map(({ indices }) => indices?.nvml));
   // One GPU alone may have been chosen with -i, and without the table's end the last may be cut off.
   const isWhole = parts.length > 1 && parts.every((_, at) => numbers.has(at)) && lines.some(({ key }) => key === "end");
+  const failed = lines.find(({ key }) => key === "failed");
   return {
     parts,
+    failure: failed && { words: failed.text, isDriver: Boolean(failed.values.mismatch) },
     lists: "some",
     filtered: !isWhole,
     attributes: attribute(ATTRIBUTES.nvidiaDriver, lines.find(({ key }) => key === "top")?.values.driver),
@@ -66,9 +70,9 @@ export const nvidiaSmiSummary = lineModule({
   title: "nvidia-smi",
   savedAs: /nvidia-smi/,
   traits: { vendor: NVIDIA, listsAll: true, probes: true },
-  mark: /\|[ \t]+NVIDIA-SMI |\|[ \t]*[\da-f]{4,8}:[\da-f]{2}:[\da-f]{2}\.\d[ \t]+(On|Off|N\/A)|infoROM is corrupted|determine the device handle/i,
+  mark: /\|[ \t]+NVIDIA-SMI |\|[ \t]*[\da-f]{4,8}:[\da-f]{2}:[\da-f]{2}\.\d[ \t]+(On|Off|N\/A)|infoROM is corrupted|determine the device handle|to[ \t]+initialize[ \t]+NVML|NVIDIA-SMI[ \t]+has/i,
   patterns: PATTERNS,
-  opening: ["top", "gpu", "inforom", "lost"],
+  opening: ["top", "gpu", "inforom", "lost", "failed"],
   reach: 16,
   read,
 });

@@ -7,7 +7,7 @@ import { noun } from "../../../wording/words.js";
 import { placeOf } from "../../places.js";
 import { acsOf, iommuOf, peerPorts, peersOf } from "../devices.js";
 import { Note } from "../note.js";
-import { rolePorts } from "../rdma-roles.js";
+import { lacksRdmaDevice, rolePorts } from "../rdma-roles.js";
 import type { Fault, OwnPolicy } from "../rule.js";
 import type { VersionTopic } from "../versions.js";
 import {
@@ -61,6 +61,8 @@ function settingsOf(machine: Machine): Setting[] {
     addPort("link layer", linkLayer);
     addPort("rate", isUp(port) && gigabits ? `${gigabits} Gb/s` : undefined);
   }
+  for (const node of peers.filter(lacksRdmaDevice))
+    add("port", `${placeOf(node)} 1 state`, "port 1's state", "absent (no RDMA device)", [node], true);
   for (const [state, nodes] of groupBy(peerPorts(machine), acsOf)) add("acs", "", "ACS", state, nodes);
   for (const [state, nodes] of groupBy(peers, iommuOf)) add("iommu", "", "IOMMU translation", state, nodes);
   return settings;

@@ -1,22 +1,51 @@
-import type { MachineNode } from "../../../core/machine.js";
+import type { Machine, MachineNode } from "../../../core/machine.js";
 import { groupBy } from "../../../model/collections.js";
-import { ASLEEP, notAnswering } from "../../../wording/words.js";
+import { NVIDIA } from "../../../model/vendors.js";
+import { ASLEEP, notAnswering, plural } from "../../../wording/words.js";
 import { ancestorsOf } from "../../ancestors.js";
+import { mayBeOf } from "../devices.js";
+import type { Outcomes } from "../rule.js";
 import { defineRule } from "../rule.js";
 
 function topmostLost(node: MachineNode): MachineNode {
   return (ancestorsOf(node).findLast(({ isLost }) => isLost) ?? node).card;
 }
 
+type Told = { rule: string; nodes: MachineNode[] };
+
+const [BOARD_GPUS, MOST_BOARD_SWITCHES] = [8, 6];
+
+/** NVSwitches come only on boards of eight GPUs, so they show what has left the bus without a trace. */
+function checkBoards(machine: Machine, out: Outcomes): void {
+  const switches = machine.devices.filter((node) => node.isFabricSwitch && node.address);
+  if (switches.length === 0 || !machine.listsEverything || machine.wiringHidden) return;
+  const { length } = machine.devices.filter((node) => mayBeOf(NVIDIA, node));
+  const whole = BOARD_GPUS * Math.ceil(switches.length / MOST_BOARD_SWITCHES);
+  if (length < whole)
+    out.fault({
+      severity: "error",
+      nodes: [],
+      expected: plural(whole, "GPU"),
+      seen: plural(length, "GPU"),
+      say: `${plural(length, "GPU is", "GPUs are")} on the bus, but a machine with ${plural(switches.length, "NVSwitch", "NVSwitches")} has ${whole}`,
+    });
+}
+
+/** Which GPU is missing says more than that the board is short of one, and is told in its place. */
+export const namesMissingGpu = ({ rule, nodes }: Told): boolean =>
+  rule === "missing" && nodes.some(({ subtree }) => subtree.some(({ kind }) => kind === "gpu"));
+
+export const isShortBoard = ({ rule, nodes }: Told): boolean => rule === "device-lost" && nodes.length === 0;
+
 export const deviceLostRule = defineRule({
   name: "device-lost",
   scope: "machine",
   change: "missing",
   text: {
-    finds: "A device that is still listed but does not answer.",
+    finds: "A device that is still listed but does not answer; fewer than eight GPUs on a board with NVSwitches.",
     severity: "error",
     needs: "config space, or the vendor's library",
-    spares: "A suspended device, and a GPU that a cgroup hides.",
+    spares: "A suspended device, a GPU that a cgroup hides, and a guest that is given part of a board.",
     cost: "Jobs that are given this device fail.",
     remedy:
       "Reset a GPU that asks for it. Otherwise read the kernel log, check power and cooling, reseat the card and power-cycle the node.",
@@ -37,6 +66,7 @@ export const deviceLostRule = defineRule({
         say: (who) => `${who}: still listed, but ${notAnswering(told[0])}`,
       });
     }
+    checkBoards(machine, out);
     for (const node of machine.devices.filter(({ isLive }) => isLive)) {
       if (node.part.config || node.isSeenWith("probes")) out.fine();
       else out.unchecked(node, node.isSuspended ? ASLEEP : undefined);

@@ -59,6 +59,12 @@ function judge(event: LoggedEvent, node: MachineNode | undefined, isGuest: boole
       return node?.isLost
         ? undefined
         : { severity: "error", words: `fallen off the bus${code ? ` (Xid ${code})` : ""}` };
+    case "no-start":
+      // The driver tries again each time that the device is opened.
+      return {
+        severity: node?.isLive && node.isSeenWith("listsAll") ? "warning" : "error",
+        words: "its driver failed to start it",
+      };
     case "aer": {
       const { fatal, nonFatal, correctable } = node?.part.errors ?? {};
       const isCounted =
@@ -95,7 +101,7 @@ export const kernelLogRule = defineRule({
   scope: "machine",
   text: {
     finds:
-      'What the kernel logged against a device: a GPU off the bus, a hardware Xid, an SXid, a PCIe error, a slot\'s link going down, or "limited by".',
+      'What the kernel logged against a device: a GPU off the bus or that failed to start, a hardware Xid, an SXid, a PCIe error, a slot\'s link going down, or "limited by".',
     severity:
       "error if fatal, and since the last restart or again after one; else warning; info for a link that limits a device, and a non-fatal SXid",
     needs: "the kernel's log from its start (collect as root, or dmesg)",

@@ -1,8 +1,10 @@
+import type { Machine } from "../../../core/machine.js";
 import { groupBy } from "../../../model/collections.js";
-import { isUp } from "../../../model/ports.js";
+import { isUp, rdmaName } from "../../../model/ports.js";
 import { listOf } from "../../../wording/words.js";
+import { acceleratorsOf } from "../devices.js";
 import type { RolePort } from "../rdma-roles.js";
-import { portName, rolePorts } from "../rdma-roles.js";
+import { lacksRdmaDevice, portName, rolePorts } from "../rdma-roles.js";
 import type { Outcomes } from "../rule.js";
 import { defineRule } from "../rule.js";
 
@@ -23,25 +25,28 @@ function checkStates(ports: RolePort[], isCutOff: boolean, out: Outcomes): void 
   const down = ports.filter((port) => !isUp(port));
   const up = ports.length - down.length;
   const [{ isRail, linkLayer, number }] = ports;
-  const wasCabled = isRail || up >= down.length || (isCutOff && linkLayer === "InfiniBand" && number === 1);
+  const isFirstInfiniBand = linkLayer === "InfiniBand" && number === 1;
+  // Without the tree, as in ibstat's output, this many of a kind may well be rails.
+  const mayBeRails = isFirstInfiniBand && ports.length > 3 && !ports[0].node.isPositioned;
+  const wasCabled = isRail || mayBeRails || up >= down.length || (isCutOff && isFirstInfiniBand);
   if (down.length === 0 || !wasCabled) {
     out.fine();
     return;
   }
-  const told = down.map(
-    (port) => `${portName(port)} is ${[port.state, port.physicalState].filter(Boolean).join(", ")}`,
+  const told = [...groupBy(down, ({ state, physicalState }) => [state, physicalState].filter(Boolean).join(", "))].map(
+    ([state, alike]) => `${listOf(alike.map(portName))} ${alike.length > 1 ? "are" : "is"} ${state}`,
   );
   // Small nodes are often cabled in part, and a file without physical states cannot show a port that was turned off.
   const isSure = isRail
     ? isCutOff || ports.length > (down[0].physicalState ? 2 : 4)
-    : up > down.length && ports.length > 3;
+    : (up > down.length && ports.length > 3) || (mayBeRails && isCutOff);
   fault(
     out,
     isSure,
     down,
     "ACTIVE",
     `${down[0].state}`,
-    `${listOf(told)}; ${up} of the ${ports.length} ports of this role are up`,
+    `${told.join("; ")}${ports.length > 1 ? `; ${up || "none"} of ${ports.length} like ports ${up > 1 ? "are" : "is"} up` : ""}`,
   );
 }
 
@@ -53,7 +58,7 @@ function checkRates(up: RolePort[], out: Outcomes): void {
   const fastest = Math.max(...byRate.keys());
   for (const [rate, slow] of byRate) {
     const isSure = up[0].isRail ? up.length > 2 : 2 * (byRate.get(fastest) as RolePort[]).length > up.length;
-    const say = `${listOf(slow.map(portName))}: ${rate} Gb/s, where others of this role run at ${fastest} Gb/s`;
+    const say = `${listOf(slow.map(portName))}: ${rate} Gb/s, where like ports run at ${fastest} Gb/s`;
     if (rate < fastest) fault(out, isSure, slow, `${fastest} Gb/s`, `${rate} Gb/s`, say);
   }
 }
@@ -69,12 +74,35 @@ function findWrongLayers(ports: RolePort[]): RolePort[] {
   );
 }
 
+const INFINIBAND_CLASS = 0x0207;
+
+/** A NIC in Ethernet mode may be meant to do without RDMA, so only a baseline or peers can tell of that. */
+function checkDevices(machine: Machine, out: Outcomes): void {
+  // A saved copy of sysfs may have been made without their folders, as one that lacks the modules' is.
+  if (!machine.system.modules) return;
+  if (!machine.snapshot.time && !machine.devices.some(({ part }) => rdmaName(part))) return;
+  const cards = machine.devices.filter(
+    (node) => node.isRdmaNic && node.card === node && (node.classCode ?? 0) >> 8 === INFINIBAND_CLASS,
+  );
+  for (const [model, alike] of groupBy(cards, (node) => node.model))
+    for (const node of alike.filter(lacksRdmaDevice))
+      out.fault({
+        severity: alike.length > 2 && acceleratorsOf(machine).length > 0 ? "error" : "warning",
+        nodes: [node],
+        key: model,
+        expected: "an RDMA device",
+        seen: "no RDMA device",
+        say: (who) =>
+          `${who}: the driver is bound, but there is no RDMA device; see the kernel log, and \`lsmod\` for mlx5_ib`,
+      });
+}
+
 export const rdmaPortRule = defineRule({
   name: "rdma-port",
   scope: "machine",
   text: {
     finds:
-      "An RDMA port that is down, slower than others of its role (the same port of the same model, equally near to accelerators), or in Ethernet mode among InfiniBand rails. With a baseline, also one that was up or faster.",
+      "An RDMA port that is down, slower than others of its role (the same port of the same model, equally near to accelerators), or in Ethernet mode among InfiniBand rails; an InfiniBand card with no RDMA device. With a baseline, also a port that was up or faster, or is gone.",
     severity:
       "error for one of three or more rails (five in a file that lacks physical states), when no port is up, when most of its role are better, or when it was better in this machine's baseline; else warning",
     needs: "the state of each RDMA port (sysfs, with the driver loaded)",
@@ -86,11 +114,12 @@ export const rdmaPortRule = defineRule({
     const ports = rolePorts(machine);
     const known = new Set(ports.map(({ node }) => node));
     for (const node of machine.devices) if (node.isRdmaNic && !known.has(node)) out.unchecked(node);
+    checkDevices(machine, out);
     const isCutOff = !ports.some(isUp);
     for (const role of groupBy(ports, (port) => port.role).values()) {
       const wrong = findWrongLayers(role);
       if (wrong.length > 0) {
-        const say = `${listOf(wrong.map(portName))}: in Ethernet mode, where others of this role are InfiniBand`;
+        const say = `${listOf(wrong.map(portName))}: in Ethernet mode, where like ports are InfiniBand`;
         fault(out, wrong[0].isRail, wrong, "InfiniBand", "Ethernet", say);
       }
       for (const network of groupBy(

@@ -1,3 +1,4 @@
+import { mayBeOf } from "../devices.js";
 import { defineRule } from "../rule.js";
 
 export const toolErrorRule = defineRule({
@@ -6,13 +7,29 @@ export const toolErrorRule = defineRule({
   isMoot: () => true,
   text: {
     finds:
-      "A device for which a tool's pasted output has an error or a warning: `ERR!`, a corrupted InfoROM, `ibpanic`.",
-    severity: "warning",
+      "A device for which a tool's pasted output has an error or a warning: `ERR!`, a corrupted InfoROM, `ibpanic`; nvidia-smi failing to reach the driver.",
+    severity: "error where the driver and its library differ in version; else warning",
     spares: "`N/A`, and a value that the device does not support.",
     cost: "The device or its driver is unwell, and often fails outright later.",
     remedy: "Read the kernel log, reset the device, and run the tool again.",
   },
   run({ machine }, out) {
+    for (const { facts, traits } of machine.readings) {
+      const { failure } = facts;
+      const { vendor } = traits;
+      // The tool is often installed where there is nothing for it to list.
+      if (!failure || (machine.listsEverything && !machine.devices.some((node) => vendor && mayBeOf(vendor, node))))
+        continue;
+      const cure = failure.isDriver
+        ? "reboot, or reload the driver"
+        : "the driver is not loaded, or a container lost its devices";
+      out.fault({
+        severity: failure.isDriver ? "error" : "warning",
+        nodes: [],
+        key: failure.words,
+        say: `the vendor's tool says "${failure.words}": ${cure}`,
+      });
+    }
     for (const node of machine.nodes) {
       const { complaint } = node.part;
       if (complaint && !node.isLost)

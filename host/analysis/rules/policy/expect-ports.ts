@@ -4,7 +4,7 @@ import { isUp } from "../../../model/ports.js";
 import type { WantedPorts } from "../../../snapshot/generated/policy.js";
 import { listOf, plural } from "../../../wording/words.js";
 import type { RolePort } from "../rdma-roles.js";
-import { portName, rolePorts } from "../rdma-roles.js";
+import { lacksRdmaDevice, portName, rolePorts } from "../rdma-roles.js";
 import type { Outcomes } from "../rule.js";
 import { defineRule } from "../rule.js";
 import { cannotTell, expecting } from "./expectation.js";
@@ -23,8 +23,9 @@ function hold(ports: RolePort[], wanted: WantedPorts, out: Outcomes): void {
   const told = blamed.map(
     (port) => `${portName(port)} is ${isUp(port) ? `${port.linkLayer} at ${port.gigabits} Gb/s` : port.state}`,
   );
+  const state = `active${linkLayer ? ` in ${linkLayer} mode` : ""}${gigabits ? ` at ${gigabits} Gb/s or more` : ""}`;
   const expected = `${active} active${linkLayer ? ` ${linkLayer}` : ""}${gigabits ? ` at ${gigabits} Gb/s` : ""}`;
-  const say = `found ${plural(count, "such RDMA port")}, expected ${expected}${told.length > 0 ? `: ${listOf(told)}` : ""}`;
+  const say = `${plural(count, "RDMA port is", "RDMA ports are")} ${state}, but the policy expects ${active}${told.length > 0 ? `: ${listOf(told)}` : ""}`;
   out.fault({ severity: "error", nodes: distinct(blamed.map(({ node }) => node)), expected, seen: `${count}`, say });
 }
 
@@ -40,9 +41,13 @@ export const expectPortsRule = defineRule({
   },
   run: expecting("ports", (devices, wanted, out, machine) => {
     const ports = rolePorts(machine).filter(({ node }) => devices.includes(node));
-    // A NIC that has no driver is known to have no port.
+    // A NIC that has no driver or no RDMA device is known to have no port.
     const untold = devices.filter(
-      (node) => node.isRdmaNic && node.part.driver !== null && !ports.some((port) => port.node === node),
+      (node) =>
+        node.isRdmaNic &&
+        node.part.driver !== null &&
+        !lacksRdmaDevice(node) &&
+        !ports.some((port) => port.node === node),
     );
     if (untold.length > 0) cannotTell(out, untold, "the state of its ports");
     else for (const one of [wanted].flat()) hold(ports, one, out);
