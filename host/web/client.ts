@@ -1,12 +1,17 @@
 // The page's side of the worker.
 import { wrap } from "comlink";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { fromBase64 } from "./base64.js";
 import type { WorkerApi } from "./worker/index.js";
 
 /** The text of one of the page's data blocks. */
 export const embedded = (id: string): string => document.getElementById(id)?.textContent ?? "";
 
-export const thread = new Worker(URL.createObjectURL(new Blob([embedded("worker")], { type: "text/javascript" })));
+// Packed, since a browser reads the whole file before it shows a report's first picture.
+const packed = new Blob([fromBase64(embedded("worker")) as BlobPart]).stream();
+const script = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+
+export const thread = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
 export const worker = wrap<WorkerApi>(thread);
 
 export interface Answer<T> {

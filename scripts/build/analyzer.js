@@ -28,18 +28,16 @@ function script(attributes, text) {
   return `<script${attributes}>${text}</script>`;
 }
 
+const pack = (data) => gzipSync(data, { level: 9 }).toString("base64");
 const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 export async function buildAnalyzer() {
   const styleModule = await minified("host/render/picture/style.ts", { format: "esm" });
   const { pageStyle } = await import(`data:text/javascript,${encodeURIComponent(styleModule)}`);
   const style = pageStyle() + (await minified("host/web/page.css"));
-  const main = await minified("host/web/main.tsx");
+  const main = await minified("host/web/main.tsx", { format: "esm" });
   const names = EXAMPLES.flatMap(({ snapshots, network = [] }) => [...snapshots, ...network]);
-  const packed = names.map((name) => [
-    name,
-    gzipSync(readFileSync(`examples/${name}`), { level: 9 }).toString("base64"),
-  ]);
+  const packed = names.map((name) => [name, pack(readFileSync(`examples/${name}`))]);
   const examples = { examples: EXAMPLES, packed: Object.fromEntries(packed) };
   const parts = {
     "{{policy}}": [
@@ -54,8 +52,8 @@ export async function buildAnalyzer() {
     "<!--style-->": `<style>${style}</style>`,
     "<!--scripts-->": [
       script(' id="examples" type="application/json"', JSON.stringify(examples)),
-      script(' id="worker" type="text/plain"', await minified("host/web/worker/index.ts")),
-      script("", main),
+      script(' id="worker" type="text/plain"', pack(await minified("host/web/worker/index.ts"))),
+      script(' type="module"', main),
     ].join("\n"),
   };
   const page = readFileSync("host/web/page.html", "utf8").replace(

@@ -40,7 +40,7 @@ export async function settled(page) {
   await page.evaluate(async () => {
     for (let quiet = 0; quiet < 3; ) {
       await new Promise(requestAnimationFrame);
-      quiet = document.querySelector('progress, [aria-busy="true"], #preview svg') ? 0 : quiet + 1;
+      quiet = document.querySelector('progress, [aria-busy="true"], #preview svg, #app:empty') ? 0 : quiet + 1;
     }
   });
 }

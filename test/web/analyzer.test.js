@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { ANALYZER, chromium, download, openWindow, reportOf, settled } from "../support/browser.js";
@@ -19,7 +20,9 @@ import { wideMachine } from "../support/wide-machine.js";
 test("the file is under 1.5 MB, and holds the command line's own core", () => {
   assert.ok(statSync(ANALYZER).size < 1_500_000);
   const core = readFileSync(join(ROOT, "dist/core.wasm")).toString("base64");
-  for (const file of [ANALYZER, join(ROOT, "dist/node.js")]) assert.ok(readFileSync(file, "utf8").includes(core), file);
+  const [, worker] = /id="worker"[^>]*>([^<]*)/.exec(readFileSync(ANALYZER, "utf8"));
+  for (const script of [gunzipSync(Buffer.from(worker, "base64")), readFileSync(join(ROOT, "dist/node.js"))])
+    assert.ok(script.includes(core));
 });
 
 test("report with no file is the empty analyzer, and with a bad one writes nothing", () => {
@@ -121,6 +124,7 @@ pageTest("names that hold markup stay text, in every view", async (page, visit) 
 testNeeding([chromium], "the policy refuses a request, and a script that is not the page's own", async () => {
   const { page, visit, requests, close } = await openWindow(await sharedBrowser());
   await visit(ANALYZER);
+  await settled(page);
   const refused = await page.evaluate(async () => {
     const directives = [];
     addEventListener("securitypolicyviolation", ({ effectiveDirective }) => directives.push(effectiveDirective));

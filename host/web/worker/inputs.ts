@@ -12,6 +12,7 @@ import { naming } from "../../snapshot/errors.js";
 import type { Snapshot } from "../../snapshot/generated/snapshot.js";
 import { enforceLimit } from "../../snapshot/limits.js";
 import { isGzip } from "../../sources/archive/decompress.js";
+import { fromBase64 } from "../base64.js";
 
 /** Only workers have it, and the DOM's types leave it out. */
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
@@ -43,17 +44,10 @@ function* chunksOf(blob: Blob): Generator<Uint8Array> {
   }
 }
 
-function unpack(packed: string): Uint8Array {
-  const text = atob(packed);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return bytes;
-}
-
 export function contentOf({ name, content = "", packed, failure }: Input): Uint8Array | string {
   return naming(name, () => {
     if (failure !== undefined) throw new InputError(failure);
-    return packed ? unpack(packed) : typeof content === "string" ? content : blobBytes(content);
+    return packed ? fromBase64(packed) : typeof content === "string" ? content : blobBytes(content);
   });
 }
 
