@@ -30,8 +30,8 @@ const A3_ATTRIBUTES = {
   MAX_BLOCK_DIM_X: UNSUPPORTED,
   MAX_BLOCK_DIM_Y: UNSUPPORTED,
   MAX_BLOCK_DIM_Z: UNSUPPORTED,
-  TOTAL_GLOBAL_MEM_SIZE: [2 ** 36, "bytes"],
-  L2_CACHE_SIZE: [192 * 2 ** 20, "bytes"],
+  TOTAL_GLOBAL_MEM_SIZE: [2 ** 36, "bytes", "64 GiB"],
+  L2_CACHE_SIZE: [192 * 2 ** 20, "bytes", "192 MiB"],
   SMP_ID: [1],
   PHY_CHIP_ID: [1],
   SUPER_POD_DEVICE_ID: [(5 << 22) | (1 << 18) | (1 << 16) | 3],
@@ -85,10 +85,10 @@ testNeeding([compiler], "show prints every attribute, and each NPU's chip and Su
     .nodes.find(({ indices }) => indices.acl === 3);
   assert.equal([npu.npu.chip, npu.npu.pod, npu.npu.server, npu.npu.inPod], [1, 77, 5, true]);
   const { stdout } = hopscope(["show", file]);
-  for (const [name, [value, words]] of Object.entries(A3_ATTRIBUTES)) {
+  for (const [name, [value, words, shown = `${value ?? ""}.*${words ?? ""}`]] of Object.entries(A3_ATTRIBUTES)) {
     const found = npu.attributes.find((one) => one.name === name);
     assert.equal([found.value, found.unit ?? found.note], [value, words], name);
-    assert.match(stdout, new RegExp(`\\b${name}\\b.*${value ?? ""}.*${words ?? ""}`), `${name} in\n${stdout}`);
+    assert.match(stdout, new RegExp(`\\b${name}\\b.*${shown}`), `${name} in\n${stdout}`);
   }
 });
 
