@@ -1,4 +1,5 @@
 // Cables joined with the nodes' snapshots: findings by slot, paths from GPU to GPU, and the closest nodes.
+
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import {
@@ -11,6 +12,7 @@ import {
   redact,
   redactCabling,
 } from "../../host/api/index.js";
+import { networkPathWords } from "../../host/render/text/network-path.js";
 import { cluster } from "../support/clusters.js";
 import { fatTree } from "../support/fabrics.js";
 import { gpusOf, railsOf, strike } from "../support/machines/faults.js";
@@ -140,6 +142,7 @@ test("a path gives each hop from slot to slot, the narrowest link and the findin
   assert.equal([far.link, far.network.switches, far.network.pcieSwitches], ["network", 5, 2]);
   assert.match(far.notices.join(), "routing tables were not read");
   assert.match(far.reason, "not known");
+  assert.match(networkPathWords(far.network, false).summary, "The narrowest are 6 links of 50 GB/s each.");
   assert.is(between("node01:slot:2", "node02:mlx5_1").network.switches, 1);
 
   fabric.setRate("node07 mlx5_3", 1, "1xNDR");
@@ -149,6 +152,7 @@ test("a path gives each hop from slot to slot, the narrowest link and the findin
     [slow.narrowest, brief(slow)],
     [{ hop: 8, link: "1x NDR", bandwidth: 12_500 }, ["error cable-rate node07"]],
   );
+  assert.match(networkPathWords(slow, false).summary, "The narrowest link is 1x NDR, 12.5 GB/s, into mlx5_3.");
 
   gpusOf(servers[0])[0].link.width = 2;
   for (const [ends, hop] of [

@@ -9,9 +9,19 @@ const ROLES: Partial<Record<NetworkHop["role"], string>> = {
   "host-bridge": "host bridge",
 };
 
+function narrowestWords({ hops, narrowest }: NetworkPath): string | null {
+  if (!narrowest) return null;
+  const rate = formatBandwidth(narrowest.bandwidth);
+  const { length } = hops.filter(({ bandwidth }) => bandwidth === narrowest.bandwidth);
+  const { name, address } = hops[narrowest.hop];
+  return length > 1
+    ? `The narrowest are ${length} links of ${rate} each.`
+    : `The narrowest link is ${narrowest.link}, ${rate}, into ${name || address}.`;
+}
+
 /** `isSpare` where another fabric joins the two. */
 export function networkPathWords(network: NetworkPath, isSpare: boolean): { summary: string; rows: string[][] } {
-  const { switches, pcieSwitches, routes, hops, narrowest } = network;
+  const { switches, pcieSwitches, routes, hops } = network;
   const counts = [
     plural(switches ?? 0, "InfiniBand switch", "InfiniBand switches"),
     pcieSwitches ? plural(pcieSwitches, "PCIe switch", "PCIe switches") : undefined,
@@ -22,8 +32,7 @@ export function networkPathWords(network: NetworkPath, isSpare: boolean): { summ
       : [
           `${isSpare ? "Over the network, it would be" : "The way has"} ${counts.filter(Boolean).join(" and ")}.`,
           routes > 1 && `${routes} routes are as short, and this is the widest.`,
-          narrowest &&
-            `The narrowest link is ${narrowest.link}, ${formatBandwidth(narrowest.bandwidth)}, into ${hops[narrowest.hop].name || hops[narrowest.hop].address}.`,
+          narrowestWords(network),
         ]
           .filter(Boolean)
           .join(" ");
