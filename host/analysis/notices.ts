@@ -3,7 +3,8 @@ import type { Machine, MachineNode } from "../core/machine.js";
 import { distinct } from "../model/collections.js";
 import { isRealCluster } from "../model/fabric.js";
 import { moduleOf } from "../sources/index.js";
-import { brief, listOf, located, noun, plural } from "../wording/words.js";
+import { brief, located, noun } from "../wording/devices.js";
+import { listOf, plural } from "../wording/words.js";
 import { inferredSwitchLinks } from "./nvswitches.js";
 import { isHidden } from "./rules/devices.js";
 

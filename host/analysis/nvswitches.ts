@@ -2,7 +2,8 @@
 
 import type { Machine, MachineNode } from "../core/machine.js";
 import { groupBy } from "../model/collections.js";
-import { foldLabels, listOf } from "../wording/words.js";
+import { foldLabels } from "../wording/devices.js";
+import { listOf } from "../wording/words.js";
 import { nodesById } from "./measured/index.js";
 
 /** The sets of GPUs that share no NVSwitch with each other, by the first source that names the switches. */

@@ -3,7 +3,7 @@
 import type { MachineNode } from "../core/machine.js";
 import type { Serials } from "../model/facts.js";
 import type { FaultyPart } from "../snapshot/generated/check.js";
-import { noun } from "../wording/words.js";
+import { noun } from "../wording/devices.js";
 
 function position(node: MachineNode): string {
   if (!node.parent) return node.isRoot ? `${node.nearNuma}` : (node.address ?? node.label);

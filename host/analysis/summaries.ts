@@ -5,7 +5,7 @@ import { withoutUnknowns } from "../model/collections.js";
 import { GIGATRANSFERS } from "../model/link-speed.js";
 import { rdmaName, rdmaPorts } from "../model/ports.js";
 import type { DeviceSummary, LinkSummary } from "../snapshot/generated/common.js";
-import { describePort } from "../wording/words.js";
+import { describePort } from "../wording/units.js";
 
 export function summarizeDevice(node: MachineNode): DeviceSummary {
   const { slot, part } = node;

@@ -5,7 +5,7 @@ import type { MachineNode } from "../core/machine.js";
 import { buildPlanes, findPath, UNKNOWN_SWITCHES } from "../core/matrix.js";
 import { distinct, withoutUnknowns } from "../model/collections.js";
 import type { Unknowns } from "../snapshot/generated/path.js";
-import { brief } from "../wording/words.js";
+import { brief } from "../wording/devices.js";
 
 const both = (nodes: MachineNode[]): string => nodes.map(brief).join(" and ");
 

@@ -2,8 +2,10 @@
 
 import { distinct, groupBy } from "../model/collections.js";
 import type { ExplainReport, Problem } from "../snapshot/generated/explain.js";
+import { foldLabels } from "../wording/devices.js";
 import { wordMeaning } from "../wording/link-words.js";
-import { capitalized, foldLabels, formatGigabytes, listOf, plural } from "../wording/words.js";
+import { formatGigabytes } from "../wording/units.js";
+import { capitalized, listOf, plural } from "../wording/words.js";
 import { literal } from "./gate/markdown.js";
 import { severityLine, tally } from "./text/diff.js";
 import type { Terminal } from "./text/terminal.js";

@@ -1,7 +1,10 @@
 // The words for the hops of a path, in the text and on the page.
+
 import type { LinkSummary } from "../snapshot/generated/common.js";
 import type { PathHop, PathReport } from "../snapshot/generated/path.js";
-import { deviceTitle, formatBandwidth, linkText, observedTexts, plural } from "./words.js";
+import { deviceTitle } from "./devices.js";
+import { formatBandwidth, formatGigabytes, linkText } from "./units.js";
+import { plural } from "./words.js";
 
 export const isRoot = (hop?: PathHop): boolean => hop?.role === "host-bridge" || hop?.role === "numa-node";
 
@@ -65,4 +68,22 @@ export function pathRemarks(report: PathReport): string[] {
     narrowestText(report),
     ...observedTexts(report),
   ].filter((remark) => typeof remark === "string");
+}
+
+/** What a benchmark found on a path, and how the ports of the NICs at its ends are. */
+export function observedTexts({ from, to, measured }: PathReport): string[] {
+  const ways = [
+    measured?.forth && `${formatGigabytes(measured.forth)} to ${to.label}`,
+    measured?.back && `${formatGigabytes(measured.back)} back`,
+  ].filter(Boolean);
+  return [
+    ...(measured
+      ? [
+          `Measured ${ways.join(" and ")}${measured.allowed ? `, where the wiring allows ${formatGigabytes(measured.allowed)}` : ""}.`,
+        ]
+      : []),
+    ...[from, to].flatMap(({ label, rdma, ports = [] }) =>
+      ports.length > 0 ? `${rdma ?? label}: ${ports.join("; ")}.` : [],
+    ),
+  ];
 }

@@ -5,7 +5,8 @@ import { ChangeType, Match } from "../../core/compare.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { differ, distinct } from "../../model/collections.js";
 import type { Indices } from "../../model/facts.js";
-import { brief, capitalized, listOf, plural } from "../../wording/words.js";
+import { brief } from "../../wording/devices.js";
+import { capitalized, listOf, plural } from "../../wording/words.js";
 import type { Difference } from "./difference.js";
 import { coverageNote } from "./difference.js";
 

@@ -9,20 +9,9 @@ import { formatSpeed } from "../../model/link-speed.js";
 import { describePodPosition } from "../../model/pods.js";
 import { isLive, wholeLists } from "../../model/reading.js";
 import type { Change } from "../../snapshot/generated/diff.js";
-import {
-  brief,
-  capitalized,
-  formatBandwidth,
-  formatLink,
-  linkSubject,
-  listOf,
-  located,
-  mention,
-  notAnswering,
-  noun,
-  plural,
-  subject,
-} from "../../wording/words.js";
+import { brief, linkSubject, located, mention, noun, subject } from "../../wording/devices.js";
+import { formatBandwidth, formatLink } from "../../wording/units.js";
+import { capitalized, listOf, notAnswering, plural } from "../../wording/words.js";
 import type { RuleName } from "../rules/index.js";
 import type { Difference } from "./difference.js";
 

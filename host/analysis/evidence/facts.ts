@@ -6,7 +6,9 @@ import { hex } from "../../model/address.js";
 import type { Topic } from "../../model/citations.js";
 import { withoutUnknowns } from "../../model/collections.js";
 import type { Interface } from "../../model/facts.js";
-import { attributeValue, formatBytes, formatLink, indexNames, linkText, listOf } from "../../wording/words.js";
+import { indexNames } from "../../wording/devices.js";
+import { attributeValue, formatBytes, formatLink, linkText } from "../../wording/units.js";
+import { listOf } from "../../wording/words.js";
 import { summarizeLink } from "../summaries.js";
 
 export interface FactDefinition {

@@ -3,7 +3,7 @@
 import type { MachineNode } from "../../core/machine.js";
 import type { Cite, Topic } from "../../model/citations.js";
 import { moduleOf } from "../../sources/index.js";
-import { brief } from "../../wording/words.js";
+import { brief } from "../../wording/devices.js";
 import { findDevice } from "../find-device.js";
 import { analyze, type MachineInput } from "../join/analyze.js";
 import { summarizeDevice } from "../summaries.js";

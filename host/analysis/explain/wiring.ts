@@ -7,7 +7,7 @@ import { compareHosts } from "../../model/hosts.js";
 import { LINK_WORDS, parseLinkWord } from "../../model/link-words.js";
 import { isInPod } from "../../model/pods.js";
 import type { ExplainReport } from "../../snapshot/generated/explain.js";
-import { foldLabels } from "../../wording/words.js";
+import { foldLabels } from "../../wording/devices.js";
 import { fabricGroups, pcieGroups } from "../groups.js";
 import { pairMatrices } from "../matrix.js";
 import { allowedBetween } from "../measured/index.js";

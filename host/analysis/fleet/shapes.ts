@@ -4,7 +4,7 @@ import type { MachineNode } from "../../core/machine.js";
 import { groupsOf } from "../../model/collections.js";
 import { KINDS } from "../../model/facts.js";
 import type { FleetGroup } from "../../snapshot/generated/fleet.js";
-import { noun } from "../../wording/words.js";
+import { noun } from "../../wording/devices.js";
 import type { FleetNode } from "./digest.js";
 
 const RARE = 20;

@@ -4,7 +4,9 @@ import { bestLink, connectionBetween, isFabricUntold } from "../../core/connecti
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { distinct, groupBy } from "../../model/collections.js";
 import type { Floors } from "../../snapshot/generated/policy.js";
-import { brief, formatGigabytes, listOf, mention } from "../../wording/words.js";
+import { brief, mention } from "../../wording/devices.js";
+import { formatGigabytes } from "../../wording/units.js";
+import { listOf } from "../../wording/words.js";
 import { pcieGroups, sharedSwitch } from "../groups.js";
 import { pairMatrices } from "../matrix.js";
 import type { Measured } from "./index.js";

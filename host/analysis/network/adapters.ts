@@ -4,7 +4,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { findPlacement } from "../../core/placement.js";
 import { isUp, rdmaName, rdmaPorts } from "../../model/ports.js";
 import { LIMITS } from "../../snapshot/limits.js";
-import { noun } from "../../wording/words.js";
+import { noun } from "../../wording/devices.js";
 import { placeOf } from "../places.js";
 import { acceleratorsOf } from "../rules/devices.js";
 import { Note } from "../rules/note.js";

@@ -7,7 +7,7 @@ import { MEGABYTES_PER_GIGABIT } from "../../model/ports.js";
 import type { FabricPathReport, NetworkHop, NetworkPath, PathEnd } from "../../snapshot/generated/fabric-path.js";
 import type { PathReport } from "../../snapshot/generated/path.js";
 import { CABLES_NOT_ROUTES } from "../../wording/network.js";
-import { linkText } from "../../wording/words.js";
+import { linkText } from "../../wording/units.js";
 import type { FleetNode } from "../fleet/digest.js";
 import { newestOfEach } from "../fleet/hosts.js";
 import { describeEnd, pathAcrossNodes } from "../fleet/path.js";

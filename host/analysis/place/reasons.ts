@@ -3,7 +3,8 @@
 import type { Advantage, Placement, PortUse } from "../../core/placement.js";
 import { distinct } from "../../model/collections.js";
 import type { PlaceReport } from "../../snapshot/generated/place.js";
-import { formatBandwidth, listOf, plural } from "../../wording/words.js";
+import { formatBandwidth } from "../../wording/units.js";
+import { listOf, plural } from "../../wording/words.js";
 
 const LEFT = "the free devices that it leaves are better connected for the next job";
 const ADVANTAGES: Record<Advantage, string> = {

@@ -5,7 +5,7 @@ import { groupBy } from "../../model/collections.js";
 import type { Port } from "../../model/facts.js";
 import { rdmaName, rdmaPorts } from "../../model/ports.js";
 import { isPassedThrough } from "../../model/vendors.js";
-import { located } from "../../wording/words.js";
+import { located } from "../../wording/devices.js";
 import { switchesAbove } from "../ancestors.js";
 import { acceleratorsOf } from "./devices.js";
 

@@ -4,7 +4,7 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { hex } from "../../model/address.js";
 import { parseLinkWord } from "../../model/link-words.js";
 import { vendorNumber } from "../../model/vendors.js";
-import { brief } from "../../wording/words.js";
+import { brief } from "../../wording/devices.js";
 import { pairMatrices } from "../matrix.js";
 
 export interface Cell {

@@ -3,7 +3,9 @@
 import { summarizeLink } from "../../analysis/summaries.js";
 import { cpuList } from "../../core/cpu-mask.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { capitalized, isDegraded, linkText, noun, plural } from "../../wording/words.js";
+import { noun } from "../../wording/devices.js";
+import { isDegraded, linkText } from "../../wording/units.js";
+import { capitalized, plural } from "../../wording/words.js";
 import { type Frame, GHOST_FRAME, type Item } from "./scene.js";
 
 const joined = (parts: unknown[]): string => parts.filter(Boolean).join(" · ");

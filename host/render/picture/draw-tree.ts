@@ -2,8 +2,9 @@ import type { Machine } from "../../core/machine.js";
 import { distinct, groupBy } from "../../model/collections.js";
 import { worstFirst } from "../../model/severity.js";
 import type { Severity } from "../../snapshot/generated/common.js";
+import { mention } from "../../wording/devices.js";
 import { betweenRoots } from "../../wording/paths.js";
-import { mention, SEVERITY_SIGNS } from "../../wording/words.js";
+import { SEVERITY_SIGNS } from "../../wording/words.js";
 import { element } from "../xml.js";
 import {
   bridgeCaption,

@@ -2,7 +2,7 @@
 import { inferredSwitchLinks } from "../../analysis/nvswitches.js";
 import { type PairConnection, readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { formatBandwidth } from "../../wording/words.js";
+import { formatBandwidth } from "../../wording/units.js";
 
 export interface Bar {
   key: string;

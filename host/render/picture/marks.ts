@@ -3,7 +3,8 @@ import type { Machine, MachineNode } from "../../core/machine.js";
 import { distinct } from "../../model/collections.js";
 import type { Finding } from "../../snapshot/generated/check.js";
 import type { Change } from "../../snapshot/generated/diff.js";
-import { capitalized, noun } from "../../wording/words.js";
+import { noun } from "../../wording/devices.js";
+import { capitalized } from "../../wording/words.js";
 import type { Ghost, Mark } from "./index.js";
 
 export type Side = "before" | "after";

@@ -1,6 +1,7 @@
 import { groupBy } from "../../model/collections.js";
 import type { HistoryEvent, HistoryReport } from "../../snapshot/generated/history.js";
-import { minuteOf, plural } from "../../wording/words.js";
+import { minuteOf } from "../../wording/units.js";
+import { plural } from "../../wording/words.js";
 import { severityLine, tally } from "./diff.js";
 import type { Terminal } from "./terminal.js";
 import { page, paint, paragraph } from "./terminal.js";

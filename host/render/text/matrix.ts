@@ -1,7 +1,7 @@
 import type { Cells, MatrixView } from "../../analysis/matrix.js";
 import { KINDS } from "../../model/facts.js";
 import type { DeviceSummary } from "../../snapshot/generated/common.js";
-import { indexNames } from "../../wording/words.js";
+import { indexNames } from "../../wording/devices.js";
 import { explainWords } from "./colours.js";
 import { type Cell, Grid } from "./grid.js";
 import { pagePieces, paragraph, type Terminal, table } from "./terminal.js";

@@ -1,5 +1,6 @@
 import type { NetworkHop, NetworkPath } from "../../snapshot/generated/fabric-path.js";
-import { formatBandwidth, plural } from "../../wording/words.js";
+import { formatBandwidth } from "../../wording/units.js";
+import { plural } from "../../wording/words.js";
 import { findingLines } from "./diff.js";
 import { paragraph, type Terminal, table } from "./terminal.js";
 

@@ -1,8 +1,10 @@
 import { groupBy } from "../../model/collections.js";
 import type { AttributeSummary } from "../../snapshot/generated/common.js";
 import type { ShowReport, TreeNode } from "../../snapshot/generated/show.js";
+import { indexNames } from "../../wording/devices.js";
 import { hopTitle } from "../../wording/paths.js";
-import { attributeValue, formatBytes, indexNames, linkText, plural } from "../../wording/words.js";
+import { attributeValue, formatBytes, linkText } from "../../wording/units.js";
+import { plural } from "../../wording/words.js";
 import { flow, page, paint, paragraph, printable, type Terminal } from "./terminal.js";
 
 const SERIAL_NAMES: Record<string, string> = {

@@ -1,5 +1,6 @@
 // What `history` finds, as a timeline for each host.
-import { minuteOf, plural } from "../../wording/words.js";
+import { minuteOf } from "../../wording/units.js";
+import { plural } from "../../wording/words.js";
 import { useAnswer, worker } from "../client.js";
 import { LANDING } from "../focus.js";
 import type { HostHistory } from "../worker/fleet-views.js";

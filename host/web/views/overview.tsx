@@ -1,5 +1,5 @@
 // What `explain` answers, and under it the parts and the sources.
-import { attributeValue } from "../../wording/words.js";
+import { attributeValue } from "../../wording/units.js";
 import { savedName, useAnswer, worker } from "../client.js";
 import { href, shownFile, subjectOf } from "../route.js";
 import type { Input } from "../worker/inputs.js";

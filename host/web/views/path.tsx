@@ -1,7 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PathReport } from "../../api/index.js";
+import { deviceTitle } from "../../wording/devices.js";
 import { hopTitle, isRoot, narrowestHops, pathHeadline, pathRemarks, wireText } from "../../wording/paths.js";
-import { capitalized, deviceTitle } from "../../wording/words.js";
+import { capitalized } from "../../wording/words.js";
 import { useAnswer, worker } from "../client.js";
 import { type FileRoute, shownFile, subjectOf } from "../route.js";
 import { Awaited, Bits, Faults, Prose, SaveJson } from "./parts.js";

@@ -1,5 +1,5 @@
 // The bar above a machine: the fleet that it is of, and the two sides of its comparison.
-import { minuteOf } from "../../wording/words.js";
+import { minuteOf } from "../../wording/units.js";
 import { useAnswer, worker } from "../client.js";
 import { go, href, NO_SELECTION, routeTo, subjectOf } from "../route.js";
 import type { OpenFile } from "../worker/files.js";

@@ -8,7 +8,7 @@ import { connectionBetween, readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
 import { pathBandwidths } from "../../core/matrix.js";
 import type { Mark } from "../../render/picture/index.js";
-import { interfaceName, located } from "../../wording/words.js";
+import { interfaceName, located } from "../../wording/devices.js";
 import { comparisonOf, type Subject, shownMachine } from "./files.js";
 import { marksOf } from "./picture.js";
 

@@ -26,7 +26,8 @@ import { changedNodes, findingNodes, type Side } from "../../render/picture/mark
 import { checkVerdict } from "../../render/text/check.js";
 import { diffVerdict } from "../../render/text/diff.js";
 import { ACL_TOPOLOGY } from "../../sources/acl/index.js";
-import { brief, capitalized, deviceTitle, noun } from "../../wording/words.js";
+import { brief, deviceTitle, noun } from "../../wording/devices.js";
+import { capitalized } from "../../wording/words.js";
 import { comparisonOf, currentPolicy, findingsOf, nodeOf, type Subject, shownMachine } from "./files.js";
 import { reasonsBetween } from "./matrix.js";
 

@@ -1,5 +1,5 @@
 import { deviceNames, plainName } from "../../analysis/find-device.js";
-import { brief, noun } from "../../wording/words.js";
+import { brief, noun } from "../../wording/devices.js";
 import { type Subject, shownMachine } from "./files.js";
 
 export interface Match {

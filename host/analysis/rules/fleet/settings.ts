@@ -3,7 +3,7 @@
 import type { Machine, MachineNode } from "../../../core/machine.js";
 import { distinct, groupBy, groupsOf } from "../../../model/collections.js";
 import { isUp } from "../../../model/ports.js";
-import { noun } from "../../../wording/words.js";
+import { noun } from "../../../wording/devices.js";
 import { placeOf } from "../../places.js";
 import { acsOf, iommuOf, peerPorts, peersOf } from "../devices.js";
 import { Note } from "../note.js";

@@ -1,6 +1,7 @@
 import { Case, CoreRule } from "../../../core/inspect.js";
 import { hex } from "../../../model/address.js";
-import { listOf, located, plural } from "../../../wording/words.js";
+import { located } from "../../../wording/devices.js";
+import { listOf, plural } from "../../../wording/words.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";
 

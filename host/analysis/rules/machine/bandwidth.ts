@@ -1,4 +1,4 @@
-import { formatGigabytes } from "../../../wording/words.js";
+import { formatGigabytes } from "../../../wording/units.js";
 import type { Rated } from "../../measured/blame.js";
 import { blame, describeRange, FLOORS, rate } from "../../measured/blame.js";
 import { describeRun, runsOn } from "../../measured/collectives.js";

@@ -1,5 +1,6 @@
 import { CoreRule } from "../../../core/inspect.js";
-import { formatBandwidth, linkSubject } from "../../../wording/words.js";
+import { linkSubject } from "../../../wording/devices.js";
+import { formatBandwidth } from "../../../wording/units.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";
 

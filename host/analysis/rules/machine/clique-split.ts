@@ -1,7 +1,7 @@
 import { groupsOf } from "../../../model/collections.js";
 import { CLIQUE_TYPES, describeCliques, hasMembership, isRealCluster } from "../../../model/fabric.js";
 import { NVIDIA } from "../../../model/vendors.js";
-import { brief } from "../../../wording/words.js";
+import { brief } from "../../../wording/devices.js";
 import { aboutOnly, acceleratorsOf } from "../devices.js";
 import { defineRule } from "../rule.js";
 

@@ -1,6 +1,7 @@
 import { classNames, connectionBetween } from "../../../core/connection.js";
 import { CoreRule } from "../../../core/inspect.js";
-import { brief, listOf, located } from "../../../wording/words.js";
+import { brief, located } from "../../../wording/devices.js";
+import { listOf } from "../../../wording/words.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";
 

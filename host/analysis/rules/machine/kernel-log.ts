@@ -3,7 +3,9 @@ import { distinct, groupBy } from "../../../model/collections.js";
 import type { KernelLog, LoggedEvent } from "../../../model/events.js";
 import { worstFirst } from "../../../model/severity.js";
 import type { Severity } from "../../../snapshot/generated/common.js";
-import { formatLink, listOf, mentionWithLoad } from "../../../wording/words.js";
+import { mentionWithLoad } from "../../../wording/devices.js";
+import { formatLink } from "../../../wording/units.js";
+import { listOf } from "../../../wording/words.js";
 import { defineRule } from "../rule.js";
 
 interface Verdict {

@@ -1,6 +1,7 @@
 import { CoreRule } from "../../../core/inspect.js";
 import { formatSpeed } from "../../../model/link-speed.js";
-import { BOTH_ENDS, linkSubject } from "../../../wording/words.js";
+import { linkSubject } from "../../../wording/devices.js";
+import { BOTH_ENDS } from "../../../wording/words.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";
 

@@ -1,6 +1,8 @@
 import { Case, CoreRule } from "../../../core/inspect.js";
 import { slowPortGigabits } from "../../../model/ports.js";
-import { BOTH_ENDS, formatLink, linkSubject, mention } from "../../../wording/words.js";
+import { linkSubject, mention } from "../../../wording/devices.js";
+import { formatLink } from "../../../wording/units.js";
+import { BOTH_ENDS } from "../../../wording/words.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";
 

@@ -1,7 +1,8 @@
 import { readConnections } from "../../../core/connection.js";
 import { CoreRule } from "../../../core/inspect.js";
 import { HUAWEI } from "../../../model/vendors.js";
-import { brief, listOf, plural } from "../../../wording/words.js";
+import { brief } from "../../../wording/devices.js";
+import { listOf, plural } from "../../../wording/words.js";
 import { aboutOnly } from "../devices.js";
 import { inCore } from "../in-core.js";
 import { defineRule } from "../rule.js";

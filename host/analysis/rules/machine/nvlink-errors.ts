@@ -1,5 +1,5 @@
 import { NVIDIA } from "../../../model/vendors.js";
-import { mention } from "../../../wording/words.js";
+import { mention } from "../../../wording/devices.js";
 import { aboutOnly, acceleratorsOf } from "../devices.js";
 import { judgeLink } from "../link-errors.js";
 import { defineRule } from "../rule.js";

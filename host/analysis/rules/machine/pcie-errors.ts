@@ -1,5 +1,6 @@
 import type { Severity } from "../../../snapshot/generated/common.js";
-import { mentionWithLoad, plural } from "../../../wording/words.js";
+import { mentionWithLoad } from "../../../wording/devices.js";
+import { plural } from "../../../wording/words.js";
 import { defineRule } from "../rule.js";
 
 /** Corrected errors in smaller numbers are a healthy link's noise. */

@@ -1,4 +1,5 @@
-import { listOf, located, plural } from "../../../wording/words.js";
+import { located } from "../../../wording/devices.js";
+import { listOf, plural } from "../../../wording/words.js";
 import { defineRule } from "../rule.js";
 import { describeSelector } from "../selectors.js";
 

@@ -1,7 +1,8 @@
 import { connectionBetween } from "../../../core/connection.js";
 import type { MachineNode } from "../../../core/machine.js";
 import { parseLinkWord } from "../../../model/link-words.js";
-import { brief, listOf, mention } from "../../../wording/words.js";
+import { brief, mention } from "../../../wording/devices.js";
+import { listOf } from "../../../wording/words.js";
 import { pairMatrices } from "../../matrix.js";
 import { defineRule } from "../rule.js";
 import { cannotTell, expecting, fail } from "./expectation.js";

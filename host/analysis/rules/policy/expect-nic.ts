@@ -1,5 +1,6 @@
 import type { MachineNode } from "../../../core/machine.js";
-import { nameAll, plural } from "../../../wording/words.js";
+import { nameAll } from "../../../wording/devices.js";
+import { plural } from "../../../wording/words.js";
 import { pairMatrices } from "../../matrix.js";
 import { defineRule } from "../rule.js";
 import { ANY_NIC, selectEndpoints } from "../selectors.js";

@@ -1,5 +1,6 @@
 import type { MachineNode } from "../../../core/machine.js";
-import { formatLink, mention } from "../../../wording/words.js";
+import { mention } from "../../../wording/devices.js";
+import { formatLink } from "../../../wording/units.js";
 import { cardLink } from "../devices.js";
 import { defineRule } from "../rule.js";
 import { cannotTell, expecting, fail } from "./expectation.js";
