@@ -43,12 +43,13 @@ test("Ethernet cards may do without RDMA, but not where they had it, peers have 
   assert.match(check(sick, { policy }).findings[0].message, /^0 RDMA ports are active, but the policy expects 8/);
 });
 
-test("in ibstat's output, more ports down is never a pass, and all down is an error", () => {
+test("in ibstat's output, a port down is an error, unless just half are, as on dual-port cards with one cable", () => {
   const card = (isDown, at) =>
     `CA 'mlx5_${at}'\n\tCA type: MT4129\n\tNumber of ports: 1\n\tPort 1:\n\t\tState: ${isDown ? "Down" : "Active"}\n\t\tPhysical state: ${isDown ? "Polling" : "LinkUp"}\n\t\tRate: 400\n\t\tLink layer: InfiniBand\n`;
   const withDown = (down) => check(open(Array.from({ length: 8 }, (_, at) => card(at < down, at)).join("")));
   for (let down = 0; down <= 8; down++) assert.is(withDown(down).findings.length, Math.min(down, 1), `${down}`);
-  assert.equal(told(withDown(8)), ["error rdma-port"]);
+  for (let down = 1; down <= 8; down++)
+    assert.equal(told(withDown(down)), [`${down === 4 ? "warning" : "error"} rdma-port`], `${down}`);
   assert.match(withDown(1).findings[0].message, "RDMA mlx5_0 port 1 is DOWN, Polling; 7 of 8 like ports are up");
 });
 

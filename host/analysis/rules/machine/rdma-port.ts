@@ -39,7 +39,7 @@ function checkStates(ports: RolePort[], isCutOff: boolean, out: Outcomes): void 
   // Small nodes are often cabled in part, and a file without physical states cannot show a port that was turned off.
   const isSure = isRail
     ? isCutOff || ports.length > (down[0].physicalState ? 2 : 4)
-    : (up > down.length && ports.length > 3) || (mayBeRails && isCutOff);
+    : (up > down.length && ports.length > 3) || (mayBeRails && (isCutOff || (ports.length > 7 && up < down.length)));
   fault(
     out,
     isSure,
@@ -104,7 +104,7 @@ export const rdmaPortRule = defineRule({
     finds:
       "An RDMA port that is down, slower than others of its role (the same port of the same model, equally near to accelerators), or in Ethernet mode among InfiniBand rails; an InfiniBand card with no RDMA device. With a baseline, also a port that was up or faster, or is gone.",
     severity:
-      "error for one of three or more rails (five in a file that lacks physical states), when no port is up, when most of its role are better, or when it was better in this machine's baseline; else warning",
+      "error for one of three or more rails (five in a file that lacks physical states), when no port is up, when most of its role are better, when most of eight InfiniBand ports in `ibstat` are down (half may be dual-port cards with one cable each), or when it was better in this machine's baseline; else warning",
     needs: "the state of each RDMA port (sysfs, with the driver loaded)",
     spares: "Uncabled second ports, management NICs, and the functions that manage NVSwitches.",
     cost: "Collectives across nodes stall, or run at this port's pace.",
