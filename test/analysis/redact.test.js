@@ -334,4 +334,18 @@ testNeeding([shared], "no identifier is left in any real machine's file", () => 
   assert.ok(count > 100, `${count} identifiers`);
 });
 
+test("a function that was cut off before its driver's line stays cut off", () => {
+  const listing = baseText("lspci-vvv.txt");
+  const [start, end] = [
+    listing.indexOf("\tCapabilities: [40]", listing.indexOf("26:00.0 ")),
+    listing.indexOf("27:00.0 "),
+  ];
+  for (const cause of ["0000:af:00.0 ENABLED", "root@node01:~# lspci -vvv"]) {
+    const rest = listing.slice(listing.lastIndexOf("\n", end) + 1);
+    const snapshot = open(`${listing.slice(0, start)}${cause}\n${rest}`);
+    assert.equal(verdicts(snapshot).findings, [], cause);
+    assert.equal(verdicts(redact(snapshot, { key: "k" })), verdicts(snapshot), cause);
+  }
+});
+
 test.run();

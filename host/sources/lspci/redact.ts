@@ -6,13 +6,15 @@ import { ELISION } from "./filter.js";
 
 function redactBlock(
   { address, title, details, bytes, closed, filtered }: Block,
-  wasFiltered: boolean,
+  previous: Block | undefined,
   redactor: Redactor,
 ): string[] {
   const spelled = address && formatAddress(address);
   const [config] = bytes ? redactConfig([{ offset: 0, bytes }], redactor) : [];
+  // A title alone would make the block above look whole, where that was cut off.
+  const needsPrompt = title === undefined || filtered !== (previous?.filtered ?? false) || previous?.closed === false;
   return [
-    ...(title === undefined || filtered !== wasFiltered
+    ...(needsPrompt
       ? [`$ lspci${title === undefined && spelled ? ` -s ${spelled}` : ""}${filtered ? " | grep" : ""}`]
       : []),
     ...(title === undefined ? [] : [`${spelled} ${redactor.shapes(title)}`]),
@@ -29,6 +31,6 @@ function redactBlock(
 export function redactListing(text: string, redactor: Redactor): string {
   const { blocks, damage } = readBlocks(text);
   const marks = [...(damage ? ["00:00.0 (damaged)"] : []), ...(ELISION.test(text) ? ["..."] : [])];
-  const lines = blocks.flatMap((block, at) => redactBlock(block, blocks[at - 1]?.filtered ?? false, redactor));
+  const lines = blocks.flatMap((block, at) => redactBlock(block, blocks[at - 1], redactor));
   return `${[...marks, ...lines].join("\n")}\n`;
 }
