@@ -36,6 +36,12 @@ test("a fault that the baseline confirms is one finding, with the pairs that it 
   assert.match(report.findings[0].message, /new since the baseline\. The path of 15 pairs got worse/);
 });
 
+test("against another machine, nothing is told as a history", () => {
+  const [{ message }] = check(server(narrow), { baseline: good, peers: true }).findings;
+  assert.match(message, "The other machine does not have this. The path of 15 pairs is worse");
+  assert.not.match(message, /\b(was|since|got)\b/);
+});
+
 test("a moved NIC is one finding, with the paths that got worse", () => {
   const moved = server(({ nics, drives }) => {
     unplug(drives[3]);

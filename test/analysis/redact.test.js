@@ -253,6 +253,18 @@ testNeeding([compiler], "only identifiers change in what the libraries say", asy
   }
 });
 
+testNeeding([compiler], "a number that was stored as text is kept, unless it could be a serial", async () => {
+  for (const machine of [rackTray(), a3Server({ dies: 4, pod: 2 }), ubServer({ pod: 1 })]) {
+    const snapshot = await snapshotOf(machine);
+    const expected = verdicts(snapshot);
+    for (const call of snapshot.sources.flatMap(({ data }) => data.calls))
+      call.outputs &&= call.outputs.map((value) => (Number.isInteger(value) && value < 1e5 ? `${value}` : value));
+    snapshot.sources[0].data.calls.push({ name: "laterCall", args: [], code: 0, outputs: ["1652022001234"] });
+    assert.equal(verdicts(redact(snapshot)), expected);
+    assertRedacts(snapshot, ["1652022001234"]);
+  }
+});
+
 testNeeding([compiler], "Windows's instance ids, which may spell a serial number", async () => {
   const nodes = JSON.parse(JSON.stringify(windowsNodes()).replace(/1A2B/gi, (found) => `${found}A0369FFFFF`));
   assertRedacts(await snapshotOf({ kinds: ["cfgmgr"], driver: 0, host: "node01", nodes }), ["A0369FFFFF"]);

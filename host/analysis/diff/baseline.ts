@@ -24,6 +24,7 @@ import { settingChanges } from "./settings.js";
 import { peerVoice, THEN_AND_NOW, type Voice, wordChange } from "./wording.js";
 
 const NEW_SINCE = ". This is new since the baseline";
+const NOT_ON_PEER = ". The other machine does not have this";
 const OTHER_KEY = "The two were not redacted with one key, so serials, fabric ids and bus numbers are not compared.";
 
 /** Most imported files name no host. */
@@ -176,7 +177,7 @@ export class Baseline {
     const links = ends.map(([a, b]) => bestLink(a, b));
     const rates = ends.map(([a, b]) => findPath(a, b).bandwidth).map((rate) => rate && formatBandwidth(rate));
     const [now, was] = links[0] !== links[1] ? links : rates[0] !== rates[1] ? rates : ["more switches", "fewer"];
-    return `. The path of ${plural(pairs, "pair")} got worse, such as ${brief(from)} to ${brief(to)}: ${now}, was ${was}`;
+    return `. The path of ${plural(pairs, "pair")} ${this.voice.isPeer ? "is" : "got"} worse, such as ${brief(from)} to ${brief(to)}: ${now}${this.voice.was(`${was}`)}`;
   }
 
   /** The rules' results with the changes among them. A fault that a rule has found is told once, as new. */
@@ -186,7 +187,8 @@ export class Baseline {
       const { rule, raw, severity } = difference;
       const same = this.told.get(difference) ?? [];
       for (const draft of same)
-        if (!notes.has(draft) && draft.nodes.length > 0) notes.set(draft, NEW_SINCE + this.consequence(difference));
+        if (!notes.has(draft) && draft.nodes.length > 0)
+          notes.set(draft, (this.voice.isPeer ? NOT_ON_PEER : NEW_SINCE) + this.consequence(difference));
       if (!rule || severity === "info" || same.length > 0) return [];
       const { message } = (raw && wordChange(raw, { ...this.voice, side: "now" })) ?? difference;
       return [{ ...toDraft(difference, rule), message: message + this.consequence(difference) }];

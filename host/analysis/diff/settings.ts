@@ -19,7 +19,7 @@ import type { Voice } from "./wording.js";
 type Found = Omit<Difference, "kind" | "members" | "message"> & { text: string };
 
 /** A replaced part's attributes are expected to differ, and a dead one's to be gone. */
-export function sameDevices({ matched, changes }: Comparison): Matched[] {
+function sameDevices({ matched, changes }: Comparison): Matched[] {
   const replaced = new Set(
     changes.flatMap(({ type, members }) => (type === ChangeType.Replaced ? members.map(({ old }) => old) : [])),
   );

@@ -62,7 +62,9 @@ function readPairs(calls: Calls, parts: Part[]): PairFact[] {
   const mask = (from: Part, to: Part): string | undefined => {
     const ids = [from, to].map(({ indices }) => indices?.acl as number);
     const bits =
-      calls.number("aclrtGetDevicesTopo", ...ids) === undefined ? undefined : calls.text("aclrtGetDevicesTopo", ...ids);
+      calls.wideNumber("aclrtGetDevicesTopo", ...ids) === undefined
+        ? undefined
+        : calls.text("aclrtGetDevicesTopo", ...ids);
     return calls.cited([from.id, to.id], ["links"], bits, bits ? [bits, ACL_TOPOLOGY] : undefined);
   };
   return parts.flatMap((from, position) =>

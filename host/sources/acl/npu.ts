@@ -12,7 +12,7 @@ const INVALID_ARGUMENT = [100000, 107000];
 function readAttribute(calls: Calls, device: number, definition: DeviceAttribute): Attribute {
   const { id, name, unit, meanings } = definition;
   const state = definition.identifies;
-  const value = calls.number("aclrtGetDeviceInfo", device, id);
+  const value = calls.wideNumber("aclrtGetDeviceInfo", device, id);
   if (value !== undefined && (value !== 0 || !definition.zeroIsUnsupported)) {
     const exact = Number.isSafeInteger(value) ? value : (calls.text("aclrtGetDeviceInfo", device, id) as string);
     return known({ name, value: exact, unit, note: meanings?.[value], state }) as Attribute;

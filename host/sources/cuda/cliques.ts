@@ -11,7 +11,7 @@ const CALLS = ["cuDeviceGetFabricClusterUuid", "cuDeviceGetCliqueCount", "cuDevi
 export function readCliques(calls: Calls, device: number, notices: string[]): FabricFacts | string {
   const gpu = `CUDA device ${device}`;
   const cluster = calls.struct(16, "cuDeviceGetFabricClusterUuid", device)?.uuid();
-  if (cluster && calls.number("cuDeviceGetCliqueCount", device) === 0) {
+  if (cluster && calls.wideNumber("cuDeviceGetCliqueCount", device) === 0) {
     return { via: "cuda", cluster, cliques: cliquesByType([], gpu, notices) };
   }
   const entries = calls.struct(0, "cuDeviceGetCliqueInfo", device);

@@ -49,7 +49,7 @@ function readDevice(calls: Calls, ordinal: number, device: number, notices: stri
   const mig = (whole !== undefined && own !== undefined && whole !== own) || / MIG /.test(name ?? "");
   const [major, minor] = cited(["Compute capability"], [value(CUDA_ATTRIBUTES.major), value(CUDA_ATTRIBUTES.minor)]);
   const multiprocessors = cited(["Multiprocessors"], value(CUDA_ATTRIBUTES.multiprocessors));
-  const memoryBytes = cited(["Memory for CUDA"], calls.number("cuDeviceTotalMem_v2", device));
+  const memoryBytes = cited(["Memory for CUDA"], calls.wideNumber("cuDeviceTotalMem_v2", device));
   const hostNuma = cited(["Nearest host NUMA node"], value(CUDA_ATTRIBUTES.hostNuma)) ?? -1;
   const cliques = cited(["fabric", "Cliques from CUDA"], readCliques(calls, device, notices));
   const part = known<Part>({

@@ -104,7 +104,7 @@ function readChip(calls: Calls, names: typeof BY_CARD, key: number[], readIndice
 
 /** Every NPU that DCMI names by an address or a physical id. */
 export function readChips(calls: Calls): Chip[] {
-  const ids = (name: string): number[] => [...new Set((calls.outputs(name) ?? []).map(Number))];
+  const ids = (name: string): number[] => [...new Set(calls.numbers(name))];
   const onCards = ids("dcmi_get_card_list").flatMap((card) =>
     calls.indices("dcmi_get_device_id_in_card", card).map((chip) =>
       readChip(calls, BY_CARD, [card, chip], () => {

@@ -8,7 +8,12 @@ import { attribute } from "./facts.js";
 
 export const MISSING_SYMBOL = "missing symbol";
 
+/** A number as text that is too short to be a serial, so that redacting keeps it whatever the call. */
+export const SHORT_NUMBER = /^-?\d{1,5}$/;
+const WIDE_NUMBER = /^-?\d{1,20}$/;
+
 type Argument = string | number;
+type Output = NonNullable<Call["outputs"]>[number];
 
 /** Nearly all arguments are a few small numbers, and a number is a far cheaper key than their text. */
 function keyOf(args: Argument[]): Argument {
@@ -125,11 +130,16 @@ export class Calls {
   }
 
   number(name: string, ...args: Argument[]): number | undefined {
-    const value = this.answer(name, args)?.[0];
-    if (value === undefined || value === null) return undefined;
-    if (Number.isSafeInteger(value)) return value as number;
-    if (!/^-?\d{1,20}$/.test(String(value))) throw damaged(name, "a whole number");
-    return Number(value);
+    return wholeNumber(this.answer(name, args)?.[0], name, SHORT_NUMBER);
+  }
+
+  numbers(name: string, ...args: Argument[]): number[] {
+    return this.answer(name, args)?.flatMap((output) => wholeNumber(output, name, SHORT_NUMBER) ?? []) ?? [];
+  }
+
+  /** One of 64 bits, which is recorded as text. */
+  wideNumber(name: string, ...args: Argument[]): number | undefined {
+    return wholeNumber(this.answer(name, args)?.[0], name, WIDE_NUMBER);
   }
 
   /** Empty text counts as none. */
@@ -160,6 +170,13 @@ const structOf = memoize((hex) => (/[^0-9a-f]/i.test(hex) ? undefined : new Stru
 
 function damaged(name: string, expected: string): InputError {
   return new InputError(`the recorded answer of ${name} is damaged: it should be ${expected}`);
+}
+
+function wholeNumber(output: Output | undefined, name: string, spelling: RegExp): number | undefined {
+  if (output === undefined || output === null) return undefined;
+  if (Number.isSafeInteger(output)) return output as number;
+  if (!spelling.test(String(output))) throw damaged(name, "a whole number");
+  return Number(output);
 }
 
 /** The bytes of a C struct. Every processor that these libraries run on is little-endian. */

@@ -18,8 +18,7 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
   const pci = cited(["address", "ids"], calls.struct(PCI_INFO_BYTES, "nvmlDeviceGetPciInfo_v3", gpu));
   const nodes = cited(["numa", "Memory affinity"], bits("MemoryAffinity", 0));
   const cpus = cited(["cpus", "CPU affinity"], bits("CpuAffinity"));
-  const [mig, pendingMig] =
-    cited(["MIG mode", "MIG mode after a reset"], calls.outputs("nvmlDeviceGetMigMode", gpu)) ?? [];
+  const [mig, pendingMig] = cited(["MIG mode", "MIG mode after a reset"], calls.numbers("nvmlDeviceGetMigMode", gpu));
   const fabric = readFabric(calls, gpu, notices);
   const mask = fabric?.healthMask;
   cited(["fabric", "Fabric registration", "Fabric health"], fabric, mask === undefined ? mask : [mask, FABRIC_HEALTH]);
@@ -45,7 +44,7 @@ export function readGpu(calls: Calls, gpu: number, notices: string[]): Part {
       speed: cited(["linkLimit"], number("MaxPcieLinkGeneration")) || undefined,
       width: cited(["linkLimit"], number("MaxPcieLinkWidth")) || undefined,
     }),
-    memoryBytes: cited(["memory"], number("MemoryInfo")),
+    memoryBytes: cited(["memory"], calls.wideNumber("nvmlDeviceGetMemoryInfo", gpu)),
     numa: nodes && /^\d+$/.test(nodes) ? Number(nodes) : undefined,
     cpus,
     mig: mig === undefined ? undefined : mig === 1,

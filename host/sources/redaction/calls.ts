@@ -1,4 +1,5 @@
 import type { Call, LibraryData, Source } from "../../snapshot/snapshot.js";
+import { SHORT_NUMBER } from "../library/calls.js";
 import { fromHex, toHex } from "../sysfs/recorder.js";
 import type { Redactor } from "./redactor.js";
 
@@ -22,7 +23,7 @@ export function bytesAt(offset: number, length: number): OutputRule {
 
 /**
  * A library's `redact`. `rules` are for the calls that answer with an identifier, and `harmless` matches those whose
- * text or bytes hold none. Any other text is from a later release's call, and is dropped.
+ * text or bytes hold none. Any other text, but for a short number, is from a later release's call, and is dropped.
  */
 export function redactCalls(rules: Record<string, OutputRule>, harmless: RegExp) {
   return (source: Source, redactor: Redactor): LibraryData => ({
@@ -30,7 +31,7 @@ export function redactCalls(rules: Record<string, OutputRule>, harmless: RegExp)
       const { name, outputs } = call;
       if (!outputs || harmless.test(name)) return call;
       const edit = (text: string): string | null =>
-        Object.hasOwn(rules, name) ? rules[name](text, redactor, call) : null;
+        Object.hasOwn(rules, name) ? rules[name](text, redactor, call) : SHORT_NUMBER.test(text) ? text : null;
       return { ...call, outputs: outputs.map((output) => (typeof output === "string" ? edit(output) : output)) };
     }),
   });
