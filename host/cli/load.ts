@@ -46,8 +46,12 @@ async function openFile(file: string, options: OpenOptions): Promise<Snapshot> {
   const reading = <T>(action: () => T): T => withFile(file, "read", action);
   const descriptor = file === "-" ? 0 : reading(() => openSync(file, "r"));
   try {
-    const [head = Buffer.alloc(0)] = reading(() => [chunksOf(descriptor).next().value as Buffer | undefined]);
     const stats = fstatSync(descriptor);
+    if (stats.isDirectory())
+      throw new InputError(
+        `${displayName(file)}: it is a folder; name one machine's files, or give it to \`hopscope fleet\``,
+      );
+    const [head = Buffer.alloc(0)] = reading(() => [chunksOf(descriptor).next().value as Buffer | undefined]);
     // A pipe has no size, and one that fills the first read may be long.
     if (!needsStream(head, stats.isFile() ? stats.size : head.length < 1 << 14 ? head.length : Infinity)) {
       return open(

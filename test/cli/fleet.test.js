@@ -34,6 +34,15 @@ test("a folder, a JSON Lines file and a stream give what the library gives", () 
   }
 });
 
+test("a command for one machine says that it was given many, and not that they are damaged", () => {
+  const piped = hopscope(["explain", "-"], { input: healthyLines.join("") });
+  assert.equal([piped.status, piped.stdout], [2, ""]);
+  assert.match(piped.stderr, "standard input: it holds 9 snapshots, not one; `hopscope fleet`");
+  const folder = hopscope(["explain", folderOf(healthyLines)]);
+  assert.equal([folder.status, folder.stdout], [2, ""]);
+  assert.match(folder.stderr, "it is a folder; name one machine's files");
+});
+
 test("JSON Lines is told by its content, gzipped or not, alone or in a folder", () => {
   const whole = healthyLines.join("");
   const members = Buffer.concat(healthyLines.map((line) => gzipSync(line)));

@@ -3,6 +3,7 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { isDeepStrictEqual } from "node:util";
 import { readNodes, reportFleet } from "../../host/analysis/fleet/index.js";
+import { arrange } from "../../host/analysis/join/sequence.js";
 import { viewMatrix } from "../../host/analysis/matrix.js";
 import * as hopscope from "../../host/api/index.js";
 import { explainText } from "../../host/render/explain.js";
@@ -64,6 +65,12 @@ function assertStoredDigestsServe(machines) {
   ok(direct === fromStored, "stored digests gave another report");
 }
 
+/** Two files that are dropped together are taken for the same thing, whichever comes first. */
+function assertArranges(machines) {
+  const files = machines.map((machine, at) => ({ name: `${at}`, machine }));
+  deepStrictEqual(arrange(files).as, arrange(files.toReversed()).as, "the order of two files decided what they are");
+}
+
 /** Throws `InputError` where the input is refused. Anything else that it throws is a finding. */
 export function exercise(input, seed, other, random) {
   const opened = hopscope.open(input);
@@ -95,6 +102,7 @@ export function exercise(input, seed, other, random) {
     () =>
       deepStrictEqual(JSON.parse([...matrixJson(viewMatrix(machine))].join("")), asStored(hopscope.matrix(machine))),
     () => assertPrintable(explainText(valid("explain", hopscope.explain(machine)), PLAIN_TERMINAL)),
+    () => assertArranges([machine, hopscope.analyze(pair.find((one) => one !== machine))]),
     () => assertStoredDigestsServe([machine, seed.snapshot, other.snapshot]),
   ];
   mayRefuse(random.pick(questions));

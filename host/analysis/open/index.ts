@@ -35,6 +35,9 @@ function asSnapshot(text: string): Snapshot | undefined {
 function importText(text: string, origin: string, options: OpenOptions): Snapshot {
   const cleaned = cleanPaste(text);
   if (!/\S/.test(cleaned)) throw new InputError("the file is empty");
+  const snapshots = cleaned.match(/"format"\s*:\s*"hopscope-snapshot"/g)?.length ?? 0;
+  if (snapshots > 1)
+    throw new InputError(`it holds ${snapshots} snapshots, not one; \`hopscope fleet\` reads many, each on one line`);
   if (SNAPSHOT_MARK.test(cleaned)) return parseSnapshot(jsonWithin(cleaned));
 
   const sources = sourcesIn(text, cleaned, origin, options);
