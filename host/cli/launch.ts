@@ -12,4 +12,5 @@ const name = CACHES.commands.includes(process.argv[2]) ? process.argv[2] : "othe
 // V8 does not refuse every cache that it cannot run, such as another processor's.
 const fits = CACHES.madeBy === `${process.version} ${process.platform} ${process.arch}`;
 const cachedData = fits ? readFileSync(`${folder}/cache/${name}.bin`) : undefined;
-new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(require, folder);
+// The build writes it in ASCII.
+new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext()(require, folder);

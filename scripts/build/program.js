@@ -44,6 +44,10 @@ function keepApart(packages) {
   return { name: "apart", setup };
 }
 
+/** esbuild leaves regular expressions as they are, and one wide character doubles the size of V8's copy of the source. */
+const asAscii = (code) =>
+  code.replace(/[^\0-\x7f]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 export async function buildProgram() {
   const packages = new Map();
   const code = await bundle("host/cli/main.ts", { ...SCRIPT, minify: true, plugins: [keepApart(packages)] });
@@ -52,7 +56,7 @@ export async function buildProgram() {
   }
   // V8 ties a cache to its source only by length, so the program is replaced right after its caches.
   const draft = `dist/program.${process.pid}.js`;
-  write(draft, `(function (require, __dirname) {${code}\n})`);
+  write(draft, `(function (require, __dirname) {${asAscii(code)}\n})`);
   for (const [name, args] of Object.entries(REHEARSALS)) {
     const rehearsal = ["scripts/build/code-cache.js", draft, `dist/cache/${name}.bin`, ...args];
     const { status, stderr } = spawnSync(process.execPath, rehearsal, { encoding: "utf8", timeout: 120_000 });

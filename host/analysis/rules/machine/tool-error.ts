@@ -9,7 +9,8 @@ export const toolErrorRule = defineRule({
     finds:
       "A device for which a tool's pasted output has an error or a warning: `ERR!`, a corrupted InfoROM, `ibpanic`; nvidia-smi failing to reach the driver.",
     severity: "error where the driver and its library differ in version; else warning",
-    spares: "`N/A`, and a value that the device does not support.",
+    spares:
+      "`N/A`, a value that the device does not support, and ECC counts: memory faults are judged only by their Xids.",
     cost: "The device or its driver is unwell, and often fails outright later.",
     remedy: "Read the kernel log, reset the device, and run the tool again.",
   },
