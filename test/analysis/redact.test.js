@@ -76,6 +76,13 @@ function productData(fields) {
   return `820300${hexOf("NIC")}90${length}${body}910900${hexOf("YA\x06RACK17")}78`;
 }
 
+test("an identifier that is spelled like a word of its format costs only itself", () => {
+  const snapshot = open("GPU 0: NVIDIA GB300 (UUID: GPU)\nGPU 1: NVIDIA GB300 (UUID: NVIDIA)\n");
+  const redacted = redact(snapshot, { key });
+  assert.equal(verdicts(redacted), verdicts(snapshot));
+  assert.not.match(redacted.sources[0].data.text, /UUID: (GPU|NVIDIA)\)/);
+});
+
 test("every source names its identifiers", () => {
   assert.equal(
     sourceModules()

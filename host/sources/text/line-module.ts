@@ -3,6 +3,7 @@
 import type { Cite, Topic } from "../../model/citations.js";
 import type { Facts } from "../../model/facts.js";
 import type { SourceModule } from "../module.js";
+import type { Redactor } from "../redaction/redactor.js";
 import { textModule } from "./module.js";
 import { editLines } from "./spans.js";
 
@@ -31,6 +32,19 @@ interface LineFormat<Key extends string> extends Pick<SourceModule, "kind" | "ti
 }
 
 const LONGEST_LINE = 8192;
+
+/** By place and not by spelling, since an identifier may be spelled like a word of the format. */
+function redactLine(pattern: RegExp, line: string, redactor: Redactor): string {
+  const { 0: text, index, indices } = new RegExp(pattern, `${pattern.flags}d`).exec(line) as RegExpExecArray;
+  return text.replace(/[^\s'"()]+/g, (word, at: number) => {
+    const is = (group: string): boolean => indices?.groups?.[group]?.[0] === index + at;
+    return is("serial")
+      ? redactor.serial(word)
+      : is("name") || is("net")
+        ? redactor.prose(word)
+        : redactor.shapes(word);
+  });
+}
 
 export function lineModule<Key extends string>({
   mark,
@@ -73,15 +87,8 @@ export function lineModule<Key extends string>({
     redact(text, redactor) {
       const found = matchesIn(text.split("\n"));
       return editLines(text, (_, at) => {
-        const match = found.get(at)?.[1];
-        if (!match) return undefined;
-        const { serial = "", name = "", net = "" } = match.groups ?? {};
-        const standIns = new Map([
-          [serial, redactor.serial(serial)],
-          [name, redactor.prose(name)],
-          [net, redactor.prose(net)],
-        ]);
-        return match[0].replace(/[^\s'"()]+/g, (word) => standIns.get(word) ?? redactor.shapes(word));
+        const [key, match] = found.get(at) ?? [];
+        return key && match && redactLine(patterns[key], match.input, redactor);
       });
     },
   });
