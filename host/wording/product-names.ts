@@ -216,8 +216,13 @@ export const PRODUCTS: Record<string, [maker: string, products: Record<string, s
   "1dd8": ["AMD Pensando", {}],
 };
 
+/** No product's name is as long, and the patterns that look into names would be slow on damaged text that is. */
+const LONGEST_NAME = 512;
+
 /** Empty when nothing is known of it. */
-export function productName({ origins, part, vendorId, deviceId }: MachineNode): string {
+export const productName = (node: MachineNode): string => wholeName(node).slice(0, LONGEST_NAME);
+
+function wholeName({ origins, part, vendorId, deviceId }: MachineNode): string {
   const fromLibrary = origins.find(
     ({ reading, part }) => reading.traits.vendor && part.model?.endsWith("...") === false,
   );

@@ -53,6 +53,22 @@ test("files that cannot be of one machine are refused with the reason", () => {
   assert.throws(() => merge([first, second]), /two boots/);
 });
 
+test("two kinds of device at one address are refused, whichever file is first", () => {
+  const nic = "21:00.0 Ethernet controller: Mellanox Technologies MT2910 Family [ConnectX-7]\n";
+  const gpu = "01:00.0 3D controller: NVIDIA Corporation GA100 [A100 PCIe 80GB] (rev a1)\n";
+  for (const texts of [
+    [nic, TABLE],
+    [gpu, sample("npu-smi-info.txt")],
+  ])
+    for (const inOrder of [texts, texts.toReversed()])
+      assert.throws(() => joined(...inOrder), / in one, and .* in the other/);
+});
+
+test("a name that runs on for a megabyte is cut", () => {
+  const [{ name }] = gpus(open(bus(`NVIDIA Corporation ${"x".repeat(1e6)}`, ["21"])));
+  assert.is(name.length, 512);
+});
+
 test("within one paste, a container's GPUs are not added to the host's", () => {
   assert.is(gpus(open(bus(A100, ["21", "41", "61", "81"]) + TOPO)).length, 4);
 });

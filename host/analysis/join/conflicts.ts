@@ -2,7 +2,7 @@
 
 import { readConnections } from "../../core/connection.js";
 import type { Machine, MachineNode } from "../../core/machine.js";
-import { differ } from "../../model/collections.js";
+import { differ, groupBy } from "../../model/collections.js";
 import { wholeLists } from "../../model/reading.js";
 import type { Vendor } from "../../model/vendors.js";
 import { NVIDIA, VENDORS } from "../../model/vendors.js";
@@ -12,7 +12,9 @@ import { analyze } from "./analyze.js";
 
 /** The numbers in a product's name, without those of its memory and socket. Two names of one product share one. */
 function numbersIn(name: string): string[] {
-  return name.replace(/\[\w{4}:\w{4}\]|.*\[|\d+ ?GB\b|(SXM|HBM)\d+|\w*\.\.\.$/gi, "").match(/\d+/g) ?? [];
+  return (
+    name.replace(/\[\w{4}:\w{4}\]|.*\[|\d+ ?GB\b|(SXM|HBM)\d+|\w*\.\.\.$/gi, "").match(/\d+/g) ?? []
+  );
 }
 
 function compareDevices(a: MachineNode, b: MachineNode): string | undefined {
@@ -57,6 +59,20 @@ function compareCounts(a: Machine, b: Machine, joined: Machine, vendor: Vendor):
     : undefined;
 }
 
+/** Finds one file's own view of a device of the whole. */
+function viewerOf({ devices }: Machine): (joined: MachineNode) => MachineNode | undefined {
+  const byId = groupBy(
+    devices.flatMap((node) => node.origins.map((origin) => ({ ...origin, node }))),
+    ({ part }) => part.id,
+  );
+  return ({ origins }) =>
+    origins
+      .filter(({ reading, part }) => !reading.traits.onlyMentions && !part.declared)
+      .flatMap(
+        ({ reading, part }) => byId.get(part.id)?.filter((own) => own.reading.source === reading.source) ?? [],
+      )[0]?.node;
+}
+
 /** Two of the snapshots that cannot be joined, and why. */
 export function findConflict(
   snapshots: readonly Snapshot[],
@@ -64,21 +80,10 @@ export function findConflict(
 ): [Snapshot, Snapshot, string] | undefined {
   const joined = analyze(merged);
   const machines = snapshots.map((snapshot) => analyze(snapshot));
-  /** Each file's own view of a device of the whole. */
-  const viewIn = (machine: Machine, { origins }: MachineNode): MachineNode | undefined =>
-    machine.devices.find((node) =>
-      node.origins.some((own) =>
-        origins.some(
-          ({ reading, part }) =>
-            reading.source === own.reading.source &&
-            part.id === own.part.id &&
-            !reading.traits.onlyMentions &&
-            !part.declared,
-        ),
-      ),
-    );
-  const accelerators = joined.devices.filter((node) => node.isAccelerator);
-  const views = machines.map((machine) => accelerators.map((node) => viewIn(machine, node)));
+  const viewers = machines.map(viewerOf);
+  // What one file calls an accelerator may, joined with another's device at its address, be none.
+  const accelerators = joined.nodes.filter((node) => viewers.some((viewIn) => viewIn(node)?.isAccelerator));
+  const views = viewers.map((viewIn) => accelerators.map(viewIn));
   for (const [i, a] of machines.entries()) {
     for (const [j, b] of machines.entries()) {
       if (i === j) continue;
