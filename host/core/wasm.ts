@@ -46,10 +46,11 @@ export function sendTable(table: Table): number {
   return pointer;
 }
 
-/** Of ASCII. */
+/** One byte for each character, so that damage to one moves none of those after it. */
 export function sendText(text: string): number {
   const pointer = core().createBytes(text.length);
-  new TextEncoder().encodeInto(text, viewBytes(pointer, text.length));
+  const write = (ascii: string): number => new TextEncoder().encodeInto(ascii, viewBytes(pointer, text.length)).read;
+  if (write(text) < text.length) write(text.replace(/[^ -~]/g, "?"));
   return pointer;
 }
 

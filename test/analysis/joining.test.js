@@ -6,6 +6,8 @@ import { check, matrix, merge, open } from "../../host/api/index.js";
 import { hopscope } from "../support/cli.js";
 import { FIXTURES, openFile, pick, sample } from "../support/formats.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
+import { compiler, snapshotOf } from "../support/play.js";
+import { nvswitchServer, ubServer } from "../support/played-machines.js";
 
 const joined = (...texts) => merge(texts.map((text, at) => open(text, `file${at}`)));
 const [TOPO, TABLE, LIST] = ["nvidia-smi.txt", "nvidia-smi-summary.txt", "nvidia-smi-nvlink.txt"].map(sample);
@@ -62,6 +64,24 @@ test("two kinds of device at one address are refused, whichever file is first", 
   ])
     for (const inOrder of [texts, texts.toReversed()])
       assert.throws(() => joined(...inOrder), / in one, and .* in the other/);
+});
+
+testNeeding([compiler], "a GPU and an NPU with one UUID are not made one device", async () => {
+  const both = [await snapshotOf(nvswitchServer()), await snapshotOf(ubServer())].map((one) => ({
+    ...one,
+    host: null,
+  }));
+  const [gpuUuid, npuUuid] = both.map((one) => matrix(one).devices[0].uuid);
+  assert.ok(gpuUuid && gpuUuid === npuUuid, "the played machines no longer share a UUID");
+  for (const inOrder of [both, both.toReversed()]) assert.throws(() => merge(inOrder), /cannot be of one machine/);
+});
+
+test("a wide character in one function's config space costs no other function its own", () => {
+  const snapshot = openFile(join(FIXTURES, "server", "base", "sysfs.tar.gz"));
+  const expected = matrix(snapshot);
+  const [piece] = snapshot.sources[0].data.functions[0].config;
+  piece.bytes = `${piece.bytes.slice(0, -1)}é`;
+  assert.equal(matrix(snapshot), expected);
 });
 
 test("a name that runs on for a megabyte is cut", () => {

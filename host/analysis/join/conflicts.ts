@@ -12,10 +12,12 @@ import { analyze } from "./analyze.js";
 
 /** The numbers in a product's name, without those of its memory and socket. Two names of one product share one. */
 function numbersIn(name: string): string[] {
-  return (
-    name.replace(/\[\w{4}:\w{4}\]|.*\[|\d+ ?GB\b|(SXM|HBM)\d+|\w*\.\.\.$/gi, "").match(/\d+/g) ?? []
-  );
+  return name.replace(/\[\w{4}:\w{4}\]|.*\[|\d+ ?GB\b|(SXM|HBM)\d+|\w*\.\.\.$/gi, "").match(/\d+/g) ?? [];
 }
+
+/** A library that gives no PCI ids still lists only its own maker's devices. */
+const makerOf = ({ vendorId, origins }: MachineNode): number | undefined =>
+  vendorId ?? origins.find(({ reading }) => reading.traits.listsAll)?.reading.traits.vendor?.id;
 
 function compareDevices(a: MachineNode, b: MachineNode): string | undefined {
   const [ours, theirs] = [a, b].map(({ name }) => numbersIn(name));
@@ -26,7 +28,7 @@ function compareDevices(a: MachineNode, b: MachineNode): string | undefined {
         ours.length > 0 &&
         theirs.length > 0 &&
         !ours.some((number) => theirs.includes(number));
-  if (isOtherModel || differ(a.vendorId, b.vendorId))
+  if (isOtherModel || differ(makerOf(a), makerOf(b)))
     return `${a.label} is ${a.name || "one model"} in one, and ${b.name || "another"} in the other`;
   return differ(a.serials.uuid, b.serials.uuid) ? `${a.label} has another UUID in each` : undefined;
 }
