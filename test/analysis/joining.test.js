@@ -2,7 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { check, matrix, merge, open } from "../../host/api/index.js";
+import { arrange } from "../../host/analysis/join/sequence.js";
+import { analyze, check, matrix, merge, open } from "../../host/api/index.js";
 import { hopscope } from "../support/cli.js";
 import { FIXTURES, openFile, pick, sample } from "../support/formats.js";
 import { SHARED, shared, testNeeding } from "../support/needs.js";
@@ -67,11 +68,10 @@ test("two kinds of device at one address are refused, whichever file is first", 
 });
 
 testNeeding([compiler], "a GPU and an NPU with one UUID are not made one device", async () => {
-  const both = [await snapshotOf(nvswitchServer()), await snapshotOf(ubServer())].map((one) => ({
-    ...one,
-    host: null,
-  }));
-  const [gpuUuid, npuUuid] = both.map((one) => matrix(one).devices[0].uuid);
+  const both = [await snapshotOf(nvswitchServer({ addresses: ["0000:26:00.0"] })), await snapshotOf(ubServer())];
+  both[0].sources.unshift(...openFile(join(FIXTURES, "server", "base", "sysfs.tar.gz")).sources);
+  for (const one of both) Object.assign(one, { host: null, context: {} });
+  const [gpuUuid, npuUuid] = both.map((one) => matrix(one).devices.find(({ uuid }) => uuid).uuid);
   assert.ok(gpuUuid && gpuUuid === npuUuid, "the played machines no longer share a UUID");
   for (const inOrder of [both, both.toReversed()]) assert.throws(() => merge(inOrder), /cannot be of one machine/);
 });
@@ -82,6 +82,17 @@ test("a wide character in one function's config space costs no other function it
   const [piece] = snapshot.sources[0].data.functions[0].config;
   piece.bytes = `${piece.bytes.slice(0, -1)}é`;
   assert.equal(matrix(snapshot), expected);
+});
+
+test("two tools that disagree on a link are a change, whichever is given first", () => {
+  const files = [
+    ["wide", "sysfs.tar.gz"],
+    ["base", "lspci-vvv.txt"],
+  ].map(([name, file]) => ({
+    name,
+    machine: analyze(openFile(join(FIXTURES, "server", name, file))),
+  }));
+  assert.equal([arrange(files).as, arrange(files.toReversed()).as], ["change", "change"]);
 });
 
 test("a name that runs on for a megabyte is cut", () => {

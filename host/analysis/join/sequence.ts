@@ -63,7 +63,9 @@ function shareATool(a: Machine, b: Machine): boolean {
 
 /** Joining these would hide what changed between them. */
 function areOfTwoTimes(a: Machine, b: Machine): boolean {
-  return shareATool(a, b) || (a.listsEverything && b.listsEverything && countChanges(a, b, "error", "warning") > 0);
+  // Either may be the earlier, and a link that got wider is no warning.
+  const gotWorse = (before: Machine, after: Machine): boolean => countChanges(before, after, "error", "warning") > 0;
+  return shareATool(a, b) || (a.listsEverything && b.listsEverything && (gotWorse(a, b) || gotWorse(b, a)));
 }
 
 /** Negative if the first is the earlier; 0 if they do not tell. */
