@@ -95,6 +95,13 @@ test("two tools that disagree on a link are a change, whichever is given first",
   assert.equal([arrange(files).as, arrange(files.toReversed()).as], ["change", "change"]);
 });
 
+test("no UUID is taken from the middle of a longer word", () => {
+  assert.equal(
+    gpus(open(LIST.replace("GPU-5ec2e7", "GPU-775ec2e7"))).map(({ uuid }) => Boolean(uuid)),
+    [false, true, true],
+  );
+});
+
 test("a name that runs on for a megabyte is cut", () => {
   const [{ name }] = gpus(open(bus(`NVIDIA Corporation ${"x".repeat(1e6)}`, ["21"])));
   assert.is(name.length, 512);

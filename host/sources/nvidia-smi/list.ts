@@ -47,7 +47,7 @@ function gather(lines: Matched<keyof typeof PATTERNS>[]): Gpu[] {
     for (const number of values.numbers?.split(",").map(Number) ?? []) {
       const { model } = values;
       const vendor = /^(AMD|Radeon)/i.test(model) ? AMD : NVIDIA;
-      const uuid = serial(/[\da-f]{8}-[\da-f-]{27}/i.exec(values.serial ?? "")?.[0]);
+      const uuid = serial(/^(?:GPU-)?([\da-f]{8}-[\da-f-]{27})$/i.exec(values.serial ?? "")?.[1]);
       const part: Part = {
         id: `GPU${number}`,
         type: "device",
