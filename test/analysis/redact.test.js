@@ -282,12 +282,12 @@ testNeeding([compiler], "Windows's instance ids, which may spell a serial number
 
 testNeeding([program("lstopo-no-graphics")], "libhwloc's answer", async () => {
   const snapshot = await collect({ sources: ["hwloc"] });
-  const unread = { name: "hwloc_topology_export_xmlbuffer", args: [1], code: 0, outputs: ["<topology>hunter2"] };
-  snapshot.sources[0].data.calls.push(unread);
-  assertRedacts(snapshot, ["hunter2"]);
   const { outputs } = snapshot.sources[0].data.calls.at(-1);
   outputs[0] = outputs[0].replace(/(?<=name="HostName" value=")[^"]*/, "node77");
   assertRedacts(snapshot, ["node77"]);
+  const unread = { name: "hwloc_topology_export_xmlbuffer", args: [1], code: 0, outputs: ["<topology>hunter2"] };
+  snapshot.sources[0].data.calls.push(unread);
+  assertRedacts(snapshot, ["hunter2"]);
 });
 
 testNeeding([compiler], "zeros stay zeros, and equal stays equal across libraries and nodes", async () => {
